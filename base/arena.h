@@ -1,0 +1,34 @@
+/* Memory for one job, freed wholesale. Allocation cannot fail: it abandons the job instead. */
+#ifndef JITFFT_BASE_ARENA_H
+#define JITFFT_BASE_ARENA_H
+
+#include "jitfft.h"
+
+struct arena;
+
+/* Runs `job` with a fresh arena, then frees it. If memory runs out, the job is abandoned where it
+ * stands and the result is JITFFT_ERROR_OUT_OF_MEMORY, so whatever else it holds while it allocates
+ * must be reachable from `context`. */
+jitfft_status arena_run(jitfft_status (*job)(struct arena *arena, void *context), void *context);
+
+/* Zeroed memory for `count` items, aligned for any type. */
+__attribute__((returns_nonnull)) void *arena_alloc(struct arena *arena, size_t count, size_t size);
+
+/* The array `items` of `count` items, with room for one more. It must have been grown from empty
+ * by this function alone. */
+__attribute__((returns_nonnull)) void *arena_grow(struct arena *arena, void *items, size_t count,
+                                                  size_t size);
+
+#define NEW_ARRAY(arena, type, count) ((type *)arena_alloc(arena, (size_t)(count), sizeof(type)))
+#define NEW(arena, type) NEW_ARRAY(arena, type, 1)
+
+/* Appends a value to a growing array: APPEND(arena, list.items, list.count, value). */
+#define APPEND(arena, items, count, ...)                                                           \
+    do {                                                                                           \
+        const __typeof__(*(items)) appended = __VA_ARGS__;                                         \
+        (items) = (__typeof__(items))arena_grow(arena, (void *)(items), (size_t)(count),           \
+                                                sizeof(__typeof__(*(items))));                     \
+        (items)[(count)++] = appended;                                                             \
+    } while (0)
+
+#endif

@@ -1,0 +1,21 @@
+/* Facts about the kernel IR's operations and types. */
+#include "codegen/ir.h"
+
+const struct ir_operation_info *ir_describe(enum ir_operation operation)
+{
+    static const struct ir_operation_info operations[] = {
+#define X(name, text, operands, effect) {text, operands, effect},
+        IR_OPERATIONS(X)
+#undef X
+    };
+    return &operations[operation];
+}
+
+int ir_type_bytes(enum ir_type type)
+{
+    static const int bytes[] = {
+        [IR_BOOL] = 1, [IR_I32] = 4, [IR_I64] = 8, [IR_F32] = 4,
+        [IR_F64] = 8,  [IR_U16] = 2, [IR_F16] = 2, [IR_BF16] = 2,
+    };
+    return bytes[type];
+}

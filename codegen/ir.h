@@ -1,0 +1,148 @@
+/* The kernel IR: what each thread of a block does, in SSA form. It knows nothing of FFTs.
+ *
+ * A kernel is a flat list of instructions. IR_IF and IR_LOOP open a region that IR_END closes. A
+ * value is visible until the region that defines it ends, so there are no phi nodes. Barriers stand
+ * only where all threads of the block agree on every enclosing condition.
+ *
+ * Every kernel has the same parameters: a pointer for each buffer before BUFFER_LOCAL, the batch as
+ * an i64, and FACTOR_COUNT reals of the kernel's type. */
+#ifndef JITFFT_CODEGEN_IR_H
+#define JITFFT_CODEGEN_IR_H
+
+#include "base/text.h"
+#include "planner/launch.h"
+
+/* The position of the instruction that defines it. Position 0 holds IR_NOTHING: no value. */
+typedef int32_t ir_value;
+
+enum ir_type {
+    IR_VOID,
+    IR_BOOL,
+    IR_I32,
+    IR_I64,
+    IR_F32,
+    IR_F64,
+    /* In memory only. Loads widen them, to IR_I32 or IR_F32, and stores round to nearest even. */
+    IR_U16,
+    IR_F16,
+    IR_BF16,
+};
+
+/* X(NAME, text, operand count, has an effect). Below, a, b and c are the operands. Integers are
+ * signed and do not overflow in any value that reaches memory or an address that is accessed. */
+#define IR_OPERATIONS(X)                                                                           \
+    X(NOTHING, "nothing", 0, false)                                                                \
+    X(CONSTANT, "constant", 0, false) /* `integer` or `real`, by its type */                       \
+    X(THREAD, "thread", 0, false)     /* i32: position in the block */                             \
+    X(BLOCK, "block", 0, false)       /* i32: position in the grid */                              \
+    X(BATCH, "batch", 0, false)       /* i64 */                                                    \
+    X(FACTOR, "factor", 0, false)     /* the real parameter `integer`, an enum factor */           \
+    X(ADD, "add", 2, false)           /* integers or reals, never contracted or reassociated */    \
+    X(SUB, "sub", 2, false)                                                                        \
+    X(MUL, "mul", 2, false)                                                                        \
+    X(NEG, "neg", 1, false)         /* reals */                                                    \
+    X(FMA, "fma", 3, false)         /* reals: a * b + c */                                         \
+    X(DIV, "div", 2, false)         /* integers; a >= 0, and b is a positive constant */           \
+    X(MOD, "mod", 2, false)         /* likewise */                                                 \
+    X(CONVERT, "convert", 1, false) /* between i32 and i64, or from bool to 0 or 1 */              \
+    X(LESS, "less", 2, false)       /* integers to bool */                                         \
+    X(AND, "and", 2, false)         /* bools */                                                    \
+    X(SELECT, "select", 3, false)   /* a ? b : c */                                                \
+    X(LOAD, "load", 2, false)       /* see struct ir_access; the first scalar */                   \
+    X(SECOND, "second", 1, false)   /* the second scalar of the load a */                          \
+    X(STORE, "store", 5, true)      /* see struct ir_access */                                     \
+    X(IF, "if", 1, true)                                                                           \
+    X(LOOP, "loop", 0, true) /* i32: counts from 0 to `integer` - 1; `integer` >= 1 */             \
+    X(END, "end", 0, true)                                                                         \
+    X(BARRIER, "barrier", 0, true) /* orders the block's accesses, local and global */             \
+    /* With has_counters. a is the position of an i32 in BUFFER_COUNTERS. With a barrier, what */  \
+    /* one thread acquires or releases holds for its whole block. */                               \
+    X(TAKE, "take", 1, true)     /* i32: adds one, relaxed, and yields the old count */            \
+    X(SIGNAL, "signal", 1, true) /* adds one, releasing */                                         \
+    X(AWAIT, "await", 2, true)   /* waits for a count of at least b, acquiring */                  \
+    /* With clusters: the halves of a barrier for all threads of the cluster, which orders */      \
+    /* their local memory. Block i is member i % cluster_blocks of its cluster. */                 \
+    X(CLUSTER_ARRIVE, "cluster_arrive", 0, true)                                                   \
+    X(CLUSTER_WAIT, "cluster_wait", 0, true)                                                       \
+    /* With has_early_launch: lets the next launch start, then waits until the one before has */   \
+    /* ended. Only tables are read before it. */                                                   \
+    X(AWAIT_LAUNCH, "await_launch", 0, true)                                                       \
+    /* Asks for the line of a load's address in the shared cache. It may do nothing. */            \
+    X(PREFETCH, "prefetch", 2, true)
+
+enum ir_operation {
+#define X(name, text, operands, effect) IR_##name,
+    IR_OPERATIONS(X)
+#undef X
+};
+
+/* How global memory is cached. A target may ignore all but IR_COHERENT. */
+enum ir_hint {
+    IR_PLAIN,
+    IR_STREAMING, /* not used again: the first to be evicted */
+    IR_COHERENT,  /* written by other blocks of this launch: never from a unit's own cache */
+};
+
+/* The operands of IR_LOAD, IR_PREFETCH and IR_STORE. */
+enum {
+    IR_INDEX,     /* i32 or i64, perhaps negative */
+    IR_PREDICATE, /* optional; where it is false nothing is accessed, and a load yields zeros */
+    IR_FIRST,     /* the scalar to store */
+    IR_NEXT,      /* and the one after it, if the width is 2 */
+    IR_MEMBER,    /* optional, i32: store to the local memory of this member of the cluster */
+    IR_MAX_OPERANDS,
+};
+
+/* An access reaches `width` scalars of type `storage`, from scalar IR_INDEX + `integer` of its
+ * buffer on, at an address that is a multiple of their whole size. */
+struct ir_access {
+    uint8_t buffer;  /* enum buffer */
+    uint8_t storage; /* enum ir_type */
+    uint8_t width;   /* 1 or 2 */
+    uint8_t hint;    /* enum ir_hint */
+};
+
+/* Holds no pointer and no padding, and unused fields are zero. */
+struct ir_instruction {
+    int32_t operation; /* enum ir_operation */
+    int32_t type;      /* enum ir_type, of the result */
+    struct ir_access access;
+    ir_value operands[IR_MAX_OPERANDS];
+    union {
+        int64_t integer;
+        double real;
+    };
+};
+
+/* Holds no pointer and no padding. */
+struct ir_header {
+    int32_t real_type; /* IR_F32 or IR_F64 */
+    int32_t threads;   /* in a block; on the host, the lanes of one vector */
+    int32_t local_bytes;
+    int32_t cluster_blocks;
+    int32_t resident_blocks; /* how many should fit a unit at once, which bounds the registers */
+    int32_t count;           /* of instructions */
+};
+
+struct ir_kernel {
+    struct ir_header header;
+    struct ir_instruction *instructions;
+};
+
+struct ir_operation_info {
+    const char *text;
+    int operand_count;
+    bool has_effect;
+};
+
+const struct ir_operation_info *ir_describe(enum ir_operation operation);
+
+/* Bytes of a scalar of that type in memory. */
+int ir_type_bytes(enum ir_type type);
+
+void ir_print(struct text *text, const struct ir_kernel *kernel);
+
+/* Checks types, visibility and nesting. The error quotes the instruction at fault. */
+jitfft_status ir_validate(struct arena *arena, const struct ir_kernel *kernel);
+
+#endif

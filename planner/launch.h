@@ -1,0 +1,60 @@
+/* All that the runtime must know of a schedule to run its kernels: plain data, fit to be cached. */
+#ifndef JITFFT_PLANNER_LAUNCH_H
+#define JITFFT_PLANNER_LAUNCH_H
+
+#include "base/integers.h"
+
+enum {
+    MAX_LAUNCHES = 32,
+};
+
+/* The arrays that a kernel can reach. Those before BUFFER_LOCAL are its first parameters. */
+enum buffer {
+    BUFFER_IN,
+    BUFFER_IN_IMAG, /* of a split input */
+    BUFFER_OUT,
+    BUFFER_OUT_IMAG,
+    BUFFER_SCRATCH,  /* arrives dirty; aligned to 256 bytes */
+    BUFFER_COUNTERS, /* zero before a run's first launch; aligned to 256 bytes */
+    BUFFER_TABLES,   /* read-only; aligned to 256 bytes */
+    BUFFER_LOCAL,    /* the block's local memory */
+};
+
+/* The real parameters, which follow the buffers and the batch. The inverse transform is the forward
+ * one with input and output conjugated, so one kernel serves both. */
+enum factor {
+    FACTOR_IN_IMAG,  /* -1 for an inverse C2C, otherwise 1 */
+    FACTOR_OUT_REAL, /* the scale */
+    FACTOR_OUT_IMAG, /* the scale times FACTOR_IN_IMAG */
+    FACTOR_COUNT,
+};
+
+/* A number that grows with the batch: fixed + each * ceil(batch / step). */
+struct amount {
+    int64_t fixed, each, step;
+};
+
+static inline int64_t amount_for(struct amount amount, int64_t batch)
+{
+    return amount.fixed + (amount.each ? amount.each * ceil_div(batch, amount.step) : 0);
+}
+
+struct launch {
+    struct amount blocks; /* a one-dimensional grid */
+    int32_t threads;
+    int32_t local_bytes;
+    int32_t cluster_blocks; /* 1 without clusters */
+    int32_t starts_early;   /* it holds IR_AWAIT_LAUNCH, so may start before its forerunner ends */
+};
+
+/* A run zeroes the counters and then makes the launches in order, all with the same arguments. */
+struct program {
+    struct amount scratch_bytes;
+    struct amount counter_bytes;
+    int64_t table_bytes;
+    int32_t launch_count;
+    int32_t works_in_place; /* right for in == out too, though the problem may not be in place */
+    struct launch launches[MAX_LAUNCHES];
+};
+
+#endif

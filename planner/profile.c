@@ -1,0 +1,82 @@
+/* The named device profiles. NVIDIA's limits are those of its table of compute capabilities. */
+#include "planner/profile.h"
+
+#include "base/integers.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define KIB 1024
+#define MIB (1024 * 1024)
+
+#define NVIDIA(name_, processor_, local_kib, threads, blocks)                                      \
+    .name = name_, .triple = "nvptx64-nvidia-cuda", .processor = processor_,                       \
+    .target = TARGET_NVPTX, .lanes = 32, .block_threads = 1024, .block_local = (local_kib) * KIB,  \
+    .thread_registers = 255, .unit_threads = (threads), .unit_blocks = (blocks),                   \
+    .unit_local = ((local_kib) + 1) * KIB, .unit_registers = 64 * KIB, .has_f64 = 1,               \
+    .has_counters = 1
+
+#define HOST(name_, triple_, lanes_, vector_registers)                                             \
+    .name = name_, .triple = triple_, .processor = name_, .target = TARGET_HOST,                   \
+    .lanes = (lanes_), .block_threads = (lanes_), .block_local = 512 * KIB,                        \
+    .thread_registers = (vector_registers), .unit_threads = (lanes_), .unit_blocks = 1,            \
+    .unit_local = 512 * KIB, .unit_registers = (lanes_) * (vector_registers), .cluster_blocks = 1, \
+    .has_f64 = 1, .units = 4, .megahertz = 3000, .f64_slowdown = 1, .shared_cache = 16 * MIB,      \
+    .memory_gbps = 40
+
+/* NVIDIA's stand oldest first. Cards newer than sm_90 take its PTX, which their driver assembles.
+ */
+// NOLINTBEGIN(bugprone-macro-parentheses): a string that fills an array cannot stand in parentheses
+static const struct profile profiles[] = {
+    {NVIDIA("sm_75", "sm_75", 63, 1024, 16), .cluster_blocks = 1, .units = 40, .megahertz = 1590,
+     .f64_slowdown = 32, .shared_cache = 4 * MIB, .memory_gbps = 260},
+    {NVIDIA("sm_80", "sm_80", 163, 2048, 32), .cluster_blocks = 1, .units = 108, .megahertz = 1410,
+     .f64_slowdown = 2, .shared_cache = 40 * MIB, .memory_gbps = 1600},
+    {NVIDIA("sm_86", "sm_86", 99, 1536, 16), .cluster_blocks = 1, .units = 72, .megahertz = 1700,
+     .f64_slowdown = 64, .shared_cache = 6 * MIB, .memory_gbps = 650},
+    {NVIDIA("sm_89", "sm_89", 99, 1536, 24), .cluster_blocks = 1, .units = 76, .megahertz = 2400,
+     .f64_slowdown = 64, .shared_cache = 48 * MIB, .memory_gbps = 650},
+    {NVIDIA("sm_90", "sm_90", 227, 2048, 32), .cluster_blocks = 16, .has_early_launch = 1,
+     .units = 132, .megahertz = 1980, .f64_slowdown = 2, .shared_cache = 50 * MIB,
+     .memory_gbps = 3000},
+    {NVIDIA("sm_100", "sm_90", 227, 2048, 32), .cluster_blocks = 8, .has_early_launch = 1,
+     .units = 148, .megahertz = 1900, .f64_slowdown = 2, .shared_cache = 126 * MIB,
+     .memory_gbps = 6500},
+    {NVIDIA("sm_120", "sm_90", 99, 1536, 24), .cluster_blocks = 1, .has_early_launch = 1,
+     .units = 84, .megahertz = 2600, .f64_slowdown = 64, .shared_cache = 64 * MIB,
+     .memory_gbps = 850},
+    {HOST("x86-64", "x86_64-unknown-linux-gnu", 4, 16)},
+    {HOST("x86-64-v3", "x86_64-unknown-linux-gnu", 8, 16)},
+    {HOST("x86-64-v4", "x86_64-unknown-linux-gnu", 16, 32)},
+    {HOST("cortex-a53", "aarch64-unknown-linux-gnu", 4, 32)},
+};
+// NOLINTEND(bugprone-macro-parentheses)
+
+const struct profile *profile_at(int position)
+{
+    return position < COUNT_OF(profiles) ? &profiles[position] : NULL;
+}
+
+const struct profile *profile_find(const char *name)
+{
+    for (int i = 0; i < COUNT_OF(profiles); i++) {
+        if (strcmp(profiles[i].name, name) == 0) {
+            return &profiles[i];
+        }
+    }
+    return NULL;
+}
+
+const struct profile *profile_for_cuda(int major, int minor)
+{
+    /* Later members of a family can do what the earlier ones can. */
+    for (int earlier = minor; earlier >= 0; earlier--) {
+        char name[sizeof profiles[0].name];
+        (void)snprintf(name, sizeof name, "sm_%d%d", major, earlier);
+        if (profile_find(name)) {
+            return profile_find(name);
+        }
+    }
+    /* An unknown family gets the smallest limits among the recent ones. */
+    return major > 9 ? profile_find("sm_120") : NULL;
+}
