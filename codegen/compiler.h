@@ -1,0 +1,46 @@
+/* Kernel IR becomes device code. LLVM does the work in a process of its own, `jitfft-compiler`, so
+ * that neither its failures nor its global state can reach the calling program. */
+#ifndef JITFFT_CODEGEN_COMPILER_H
+#define JITFFT_CODEGEN_COMPILER_H
+
+#include "codegen/ir.h"
+#include "planner/profile.h"
+
+/* The one entry point of every compiled kernel. On a GPU its parameters are BUFFER_LOCAL pointers,
+ * an int64_t and FACTOR_COUNT reals of the kernel's type, and all its local memory is dynamic. */
+#define KERNEL_NAME "jitfft_kernel"
+
+enum {
+    HOST_LOCAL_ALIGNMENT = 64,
+};
+
+struct host_arguments {
+    void *buffers[BUFFER_LOCAL];
+    int64_t batch;
+    double factors[FACTOR_COUNT]; /* an f32 kernel rounds them itself */
+};
+
+/* On the host, a kernel runs blocks [first_block, end_block) in order on the calling thread.
+ * `local` is the launch's `local_bytes`, aligned to HOST_LOCAL_ALIGNMENT, and may arrive dirty. */
+typedef void host_kernel(const struct host_arguments *arguments, void *local, int32_t first_block,
+                         int32_t end_block);
+
+/* Bytes in an arena. A NUL follows them, which `size` does not count. */
+struct blob {
+    const char *bytes;
+    size_t size;
+};
+
+struct compiled {
+    struct blob code;     /* PTX text, or for the host a shared object that imports nothing */
+    struct blob llvm_ir;  /* with listings: the optimised module */
+    struct blob assembly; /* with listings: for NVPTX, the same as the code */
+};
+
+/* Compiles one kernel. Calls from several threads run in parallel. A missing or failing compiler
+ * is JITFFT_ERROR_COMPILE, with what it said. */
+jitfft_status compile_kernel(struct arena *arena, const struct profile *profile,
+                             const struct ir_kernel *kernel, bool with_listings,
+                             struct compiled *compiled);
+
+#endif
