@@ -19,3 +19,11 @@ int ir_type_bytes(enum ir_type type)
     };
     return bytes[type];
 }
+
+enum ir_type ir_widened(enum ir_type storage)
+{
+    if (storage == IR_F16 || storage == IR_BF16) {
+        return IR_F32;
+    }
+    return storage == IR_U16 ? IR_I32 : storage;
+}

@@ -140,7 +140,29 @@ const struct ir_operation_info *ir_describe(enum ir_operation operation);
 /* Bytes of a scalar of that type in memory. */
 int ir_type_bytes(enum ir_type type);
 
+/* The type of the values that are loaded from and stored to scalars of that type. */
+enum ir_type ir_widened(enum ir_type storage);
+
+static inline bool ir_is_real(enum ir_type type)
+{
+    return type == IR_F32 || type == IR_F64;
+}
+
+static inline bool ir_is_integer(enum ir_type type)
+{
+    return type == IR_I32 || type == IR_I64;
+}
+
+/* Bytes that one thread reaches with the access. */
+static inline int ir_access_bytes(struct ir_access access)
+{
+    return access.width * ir_type_bytes(access.storage);
+}
+
 void ir_print(struct text *text, const struct ir_kernel *kernel);
+
+/* One instruction, with no line end. */
+void ir_print_instruction(struct text *text, const struct ir_kernel *kernel, ir_value value);
 
 /* Checks types, visibility and nesting. The error quotes the instruction at fault. */
 jitfft_status ir_validate(struct arena *arena, const struct ir_kernel *kernel);
