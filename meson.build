@@ -32,3 +32,5 @@ core = static_library(
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )
+
+subdir('tests')

@@ -1,1 +1,1 @@
-codegen_sources = files('builder.c', 'ir.c')
+codegen_sources = files('builder.c', 'ir.c', 'print.c', 'validate.c')

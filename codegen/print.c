@@ -4,9 +4,8 @@
 #include <inttypes.h>
 
 static const char *const type_names[] = {
-    [IR_VOID] = "void", [IR_BOOL] = "bool", [IR_I32] = "i32",
-    [IR_I64] = "i64",   [IR_F32] = "f32",   [IR_F64] = "f64",
-    [IR_U16] = "u16",   [IR_F16] = "f16",   [IR_BF16] = "bf16",
+    [IR_VOID] = "void", [IR_BOOL] = "bool", [IR_I32] = "i32", [IR_I64] = "i64",   [IR_F32] = "f32",
+    [IR_F64] = "f64",   [IR_U16] = "u16",   [IR_F16] = "f16", [IR_BF16] = "bf16",
 };
 
 static const char *const buffer_names[] = {

@@ -7,7 +7,7 @@ enum {
 #define X(name, text, operands, effect) COUNTED_##name,
     IR_OPERATIONS(X)
 #undef X
-        OPERATION_COUNT,
+    OPERATION_COUNT,
 };
 
 struct validator {

@@ -1,5 +1,5 @@
-/* A developer's entry to the checker: tries the shapes that it is given, and prints each one's error
- * over the bound and what its accesses cost. */
+/* A developer's entry to the checker: tries the shapes that it is given, and prints each one's
+ * error over the bound and what its accesses cost. */
 #include "base/error.h"
 #include "tests/checker/runners.h"
 
@@ -8,16 +8,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char usage[] =
-    "usage: try [OPTION]... SHAPE...\n"
-    "  -p PROFILE  plan for it (default sm_90)\n"
-    "  -l BYTES    narrow a block's local memory\n"
-    "  -c COUNT    try that many of the planner's candidates (default 1)\n"
-    "  -s SEED     of the noise and the order of the blocks\n"
-    "  -u          align the arrays as little as the shape allows\n"
-    "  -e          print each schedule\n"
-    "  -k          print each kernel's IR\n"
-    "Costs are bank turns and sectors, over the least possible.\n";
+static const char usage[] = "usage: try [OPTION]... SHAPE...\n"
+                            "  -p PROFILE  plan for it (default sm_90)\n"
+                            "  -l BYTES    narrow a block's local memory\n"
+                            "  -c COUNT    try that many of the planner's candidates (default 1)\n"
+                            "  -s SEED     of the noise and the order of the blocks\n"
+                            "  -u          align the arrays as little as the shape allows\n"
+                            "  -e          print each schedule\n"
+                            "  -k          print each kernel's IR\n"
+                            "Costs are bank turns and sectors, over the least possible.\n";
 
 struct options {
     struct trial trial;

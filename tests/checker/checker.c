@@ -19,7 +19,8 @@ struct check {
 
 bool trial_is_inverse(const struct trial *trial)
 {
-    return trial->desc.kind == JITFFT_C2R || (trial->desc.kind == JITFFT_C2C && trial->desc.inverse);
+    return trial->desc.kind == JITFFT_C2R ||
+           (trial->desc.kind == JITFFT_C2C && trial->desc.inverse);
 }
 
 long double trial_scale(const struct trial *trial)

@@ -52,7 +52,8 @@ static void transform_packed(const struct side *side, number *data, int sign)
     int64_t stride = 1;
     for (int axis = side->rank - 1; axis >= 0; axis--) {
         const bool which = side->axes[axis].is_transformed;
-        dims[which][counts[which]++] = (fftwl_iodim64){side->axes[axis].full_length, stride, stride};
+        dims[which][counts[which]++] =
+            (fftwl_iodim64){side->axes[axis].full_length, stride, stride};
         stride *= side->axes[axis].full_length;
     }
     pthread_mutex_lock(&planning);

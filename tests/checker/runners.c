@@ -50,9 +50,8 @@ static struct interpretation arguments_of(struct arena *arena, const struct tria
     const double sign = trial->desc.kind == JITFFT_C2C && trial->desc.inverse ? -1 : 1;
     struct interpretation arguments = {
         .batch = generated->batch,
-        .factors = {[FACTOR_IN_IMAG] = sign,
-                    [FACTOR_OUT_REAL] = scale,
-                    [FACTOR_OUT_IMAG] = sign * scale},
+        .factors =
+            {[FACTOR_IN_IMAG] = sign, [FACTOR_OUT_REAL] = scale, [FACTOR_OUT_IMAG] = sign * scale},
     };
     for (int i = 0; i < ARRAY_COUNT; i++) {
         arguments.buffers[i] = arrays->data[i];

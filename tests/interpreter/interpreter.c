@@ -43,7 +43,8 @@ static void make_cluster(const struct machine *m, struct cluster *cluster)
         block->masks = NEW_ARRAY(m->arena, bool, MAX_NESTING * m->threads);
         memset(block->masks, true, m->threads);
         watch_local_memory(m, &block->local);
-        block->known = has_counters || members > 1 ? NEW_ARRAY(m->arena, uint32_t, m->blocks) : NULL;
+        block->known =
+            has_counters || members > 1 ? NEW_ARRAY(m->arena, uint32_t, m->blocks) : NULL;
         block->acquired = has_counters ? NEW_ARRAY(m->arena, uint32_t, m->blocks) : NULL;
     }
     for (int phase = 0; members > 1 && phase < COUNT_OF(cluster->barrier); phase++) {

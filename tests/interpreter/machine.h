@@ -100,8 +100,9 @@ static inline bool *active_threads(const struct machine *m, const struct block *
 }
 
 /* Fails, quoting the block's current instruction. */
-__attribute__((format(printf, 3, 4))) jitfft_status
-machine_fault(const struct machine *m, const struct block *block, const char *format, ...);
+__attribute__((format(printf, 3, 4))) jitfft_status machine_fault(const struct machine *m,
+                                                                  const struct block *block,
+                                                                  const char *format, ...);
 
 /* Sets the placements, reusing the registers of dead values. */
 void place_values(struct machine *m);
