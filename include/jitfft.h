@@ -165,7 +165,8 @@ typedef struct jitfft_plan jitfft_plan;
 JITFFT_API jitfft_status jitfft_plan_create(jitfft_device *device, const jitfft_desc *desc,
                                             jitfft_plan **plan);
 
-/* Runs that are still queued finish unharmed. NULL is ignored. */
+/* Runs that are still queued finish unharmed, but a graph that captured the plan must not be
+ * replayed afterwards. NULL is ignored. */
 JITFFT_API void jitfft_plan_destroy(jitfft_plan *plan);
 
 typedef enum jitfft_direction {
@@ -195,7 +196,8 @@ JITFFT_API jitfft_status jitfft_execute(const jitfft_plan *plan, const jitfft_ar
 /* The bytes of scratch that a run as described needs: zero whenever one kernel does the job. */
 JITFFT_API size_t jitfft_plan_scratch_size(const jitfft_plan *plan);
 
-/* The same before planning. It compiles nothing and takes no device memory. */
+/* The same before planning. It compiles nothing and takes no device memory. Tuning the shape
+ * afterwards can change it. */
 JITFFT_API jitfft_status jitfft_scratch_size(jitfft_device *device, const jitfft_desc *desc,
                                              size_t *bytes);
 

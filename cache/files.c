@@ -1,0 +1,75 @@
+/* Whole reads and writes, and folders. */
+#include "cache/files.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int bytes_allocate(size_t size, struct bytes *bytes)
+{
+    *bytes = (struct bytes){.data = malloc(size + 1), .size = size};
+    if (!bytes->data) {
+        return ENOMEM;
+    }
+    bytes->data[size] = '\0';
+    return 0;
+}
+
+int bytes_copy(const void *data, size_t size, struct bytes *copy)
+{
+    const int error = bytes_allocate(size, copy);
+    if (!error) {
+        memcpy(copy->data, data, size);
+    }
+    return error;
+}
+
+int file_read(int file, size_t size, struct bytes *bytes)
+{
+    int error = bytes_allocate(size, bytes);
+    for (size_t done = 0; !error && done < size;) {
+        const ssize_t count = pread(file, bytes->data + done, size - done, (off_t)done);
+        if (count > 0) {
+            done += (size_t)count;
+        } else if (count == 0 || errno != EINTR) {
+            error = count == 0 ? EIO : errno;
+        }
+    }
+    if (error) {
+        free(bytes->data);
+        *bytes = (struct bytes){0};
+    }
+    return error;
+}
+
+int file_write(int file, const void *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t count = write(file, (const char *)data + done, size - done);
+        if (count > 0) {
+            done += (size_t)count;
+        } else if (count == 0 || errno != EINTR) {
+            return count == 0 ? EIO : errno;
+        }
+    }
+    return 0;
+}
+
+int folder_make(const char *path, mode_t mode)
+{
+    char prefix[PATH_MAX];
+    if (snprintf(prefix, sizeof prefix, "%s", path) >= (int)sizeof prefix) {
+        return ENAMETOOLONG;
+    }
+    /* A parent that cannot be made shows in the last call. */
+    for (char *slash = strchr(prefix, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        (void)mkdir(prefix, mode);
+        *slash = '/';
+    }
+    return mkdir(prefix, mode) == 0 || errno == EEXIST ? 0 : errno;
+}

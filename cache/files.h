@@ -1,0 +1,24 @@
+/* Whole reads and writes, and folders. Each function returns 0 or an errno value. */
+#ifndef JITFFT_CACHE_FILES_H
+#define JITFFT_CACHE_FILES_H
+
+#include <stddef.h>
+#include <sys/types.h>
+
+/* Bytes from malloc(). A NUL follows them, which `size` does not count. */
+struct bytes {
+    char *data;
+    size_t size;
+};
+
+int bytes_copy(const void *data, size_t size, struct bytes *copy);
+
+/* Reads the first `size` bytes of the file. */
+int file_read(int file, size_t size, struct bytes *bytes);
+
+int file_write(int file, const void *data, size_t size);
+
+/* Makes the folder and any missing parents with that mode. */
+int folder_make(const char *path, mode_t mode);
+
+#endif

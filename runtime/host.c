@@ -1,0 +1,345 @@
+/* The host back end: kernels are shared objects, and a run is over when its call returns. */
+#include "base/log.h"
+#include "runtime/device.h"
+#include "runtime/threads.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    BYTES_PER_THREAD = 256 << 10, /* less work than this does not repay waking a thread */
+    TURNS_PER_THREAD = 8,         /* so that a thread that comes late holds nobody up */
+    STACK_BYTES = 16 << 10,
+};
+
+/* Scratch and local memory for one run. */
+struct workspace {
+    size_t size;
+    _Alignas(DEVICE_ALIGNMENT) char bytes[];
+};
+
+struct host {
+    struct workspace *_Atomic spare; /* kept from the last run, as fresh pages are slow */
+};
+
+struct kernel {
+    void *library;
+    host_kernel *entry;
+};
+
+/* ---- The device ---- */
+
+static const char *processor_name(void)
+{
+#if defined(__x86_64__)
+    __builtin_cpu_init();
+    const bool has_v3 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                        __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+    const bool has_v4 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                        __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512dq") &&
+                        __builtin_cpu_supports("avx512vl");
+    if (!has_v3) {
+        return "x86-64";
+    }
+    return has_v4 ? "x86-64-v4" : "x86-64-v3";
+#elif defined(__aarch64__)
+    return "cortex-a53";
+#else
+    return "";
+#endif
+}
+
+static jitfft_status host_count(int *count)
+{
+    *count = 1;
+    return JITFFT_OK;
+}
+
+static jitfft_status host_describe(int ordinal, jitfft_device_info *info, struct profile *profile)
+{
+    (void)ordinal;
+    const struct profile *found = profile_find(processor_name());
+    if (!found) {
+        return FAIL(JITFFT_ERROR_NO_DEVICE, "the processor is neither x86-64 nor AArch64");
+    }
+    *profile = *found;
+    const int cores = usable_cores();
+    (void)snprintf(info->description, sizeof info->description, "%d %s, %d-bit vectors", cores,
+                   cores == 1 ? "core" : "cores", 32 * found->lanes);
+    info->memory_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    return JITFFT_OK;
+}
+
+static jitfft_status host_open(jitfft_device *device, int ordinal)
+{
+    (void)ordinal;
+    device->state = calloc(1, sizeof(struct host));
+    return device->state ? JITFFT_OK : OUT_OF_HOST_MEMORY();
+}
+
+static void host_close(jitfft_device *device)
+{
+    struct host *host = device->state;
+    free(host->spare);
+    free(host);
+}
+
+/* ---- Kernels ---- */
+
+/* dlopen() takes a name that it has seen before for the same library, and descriptors are reused.
+ * So the path spells the file's inode number in binary, with "./" and "/". */
+static void *open_descriptor(int file)
+{
+    struct stat status;
+    char process[16] = "self"; /* by number if possible, for the sake of debuggers */
+    if (fstat(file, &status) != 0) {
+        return NULL;
+    }
+    const ssize_t digits = readlink("/proc/self", process, sizeof process - 1);
+    if (digits > 0) {
+        process[digits] = '\0';
+    }
+    char path[192];
+    char *end = path + snprintf(path, sizeof path, "/proc/%s/fd/", process);
+    for (uint64_t bits = status.st_ino; bits; bits /= 2) {
+        end = stpcpy(end, bits % 2 ? "./" : "/");
+    }
+    (void)snprintf(end, sizeof path - (size_t)(end - path), "%d", file);
+    return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}
+
+static jitfft_status open_library(struct bytes binary, void **library)
+{
+    const int file = memfd_create(KERNEL_NAME, MFD_CLOEXEC);
+    const int error = file < 0 ? errno : file_write(file, binary.data, binary.size);
+    *library = error ? NULL : open_descriptor(file);
+    if (file >= 0) {
+        close(file);
+    }
+    if (!*library) {
+        return FAIL(JITFFT_ERROR_DEVICE, "cannot load a host kernel: %s",
+                    error ? strerror(error) : dlerror());
+    }
+    return JITFFT_OK;
+}
+
+static void host_unload(jitfft_device *device, void *loaded)
+{
+    (void)device;
+    struct kernel *kernel = loaded;
+    if (kernel->library) {
+        dlclose(kernel->library);
+    }
+    free(kernel);
+}
+
+static jitfft_status host_load(jitfft_device *device, struct bytes binary,
+                               const struct launch *launch, void **loaded)
+{
+    (void)launch;
+    struct kernel *kernel = calloc(1, sizeof *kernel);
+    if (!kernel) {
+        return OUT_OF_HOST_MEMORY();
+    }
+    jitfft_status status = open_library(binary, &kernel->library);
+    if (status == JITFFT_OK) {
+        kernel->entry = (host_kernel *)dlsym(kernel->library, KERNEL_NAME);
+        if (kernel->entry) {
+            *loaded = kernel;
+            return JITFFT_OK;
+        }
+        status = FAIL(JITFFT_ERROR_DEVICE, "a host kernel has no function " KERNEL_NAME);
+    }
+    host_unload(device, kernel);
+    return status;
+}
+
+/* ---- Memory ---- */
+
+static jitfft_status host_allocate(jitfft_device *device, size_t bytes, void **buffer)
+{
+    (void)device;
+    if (bytes > PTRDIFF_MAX || posix_memalign(buffer, DEVICE_ALIGNMENT, bytes) != 0) {
+        return FAIL(JITFFT_ERROR_OUT_OF_MEMORY, "out of host memory for %zu bytes", bytes);
+    }
+    return JITFFT_OK;
+}
+
+static void host_release(jitfft_device *device, void *buffer)
+{
+    (void)device;
+    free(buffer);
+}
+
+static jitfft_status host_copy(jitfft_device *device, void *to, const void *from, size_t bytes,
+                               jitfft_copy_kind kind, void *stream)
+{
+    (void)device, (void)kind, (void)stream;
+    memmove(to, from, bytes);
+    return JITFFT_OK;
+}
+
+static jitfft_status take_workspace(jitfft_device *device, size_t size, struct workspace **taken)
+{
+    struct host *host = device->state;
+    *taken = atomic_exchange(&host->spare, NULL);
+    if (!*taken || (*taken)->size < size) {
+        free(*taken);
+        void *fresh = NULL;
+        TRY(host_allocate(device, sizeof **taken + size, &fresh));
+        *taken = fresh;
+        (*taken)->size = size;
+    }
+    return JITFFT_OK;
+}
+
+static void return_workspace(jitfft_device *device, struct workspace *workspace)
+{
+    struct host *host = device->state;
+    free(atomic_exchange(&host->spare, workspace));
+}
+
+static void host_trim(jitfft_device *device, size_t kept_bytes)
+{
+    struct host *host = device->state;
+    struct workspace *workspace = atomic_exchange(&host->spare, NULL);
+    if (workspace && workspace->size <= kept_bytes) {
+        return_workspace(device, workspace);
+    } else {
+        free(workspace);
+    }
+}
+
+/* ---- Runs ---- */
+
+/* A step, whose blocks the threads take in turns. */
+struct shared_step {
+    host_kernel *entry;
+    const struct host_arguments *arguments;
+    char *locals;
+    size_t local_bytes;
+    int64_t blocks, turn;
+    _Alignas(64) _Atomic int64_t next; /* in a cache line of its own */
+};
+
+static void take_turns(void *context, int worker)
+{
+    struct shared_step *step = context;
+    char *local = step->locals + (size_t)worker * step->local_bytes;
+    for (;;) {
+        const int64_t first = atomic_fetch_add(&step->next, step->turn);
+        if (first >= step->blocks) {
+            return;
+        }
+        const int64_t end = min64(first + step->turn, step->blocks);
+        step->entry(step->arguments, local, (int32_t)first, (int32_t)end);
+    }
+}
+
+/* `memory` holds each thread's local memory, and then the scratch unless the caller gave it. */
+static void run_steps(struct run *run, int threads, size_t local_bytes, char *memory)
+{
+    if (run->scratch_bytes) {
+        char *scratch = run->scratch ? run->scratch : memory + (size_t)threads * local_bytes;
+        memset(scratch, 0, run->is_continued ? 0 : run->counter_bytes);
+        run_place_scratch(run, scratch);
+    }
+    for (int i = 0; i < run->step_count; i++) {
+        const struct step *step = &run->steps[i];
+        host_kernel *entry = ((const struct kernel *)step->kernel)->entry;
+        if (threads == 1) {
+            entry(&run->arguments, memory, 0, step->blocks);
+            continue;
+        }
+        struct shared_step shared = {
+            .entry = entry,
+            .arguments = &run->arguments,
+            .locals = memory,
+            .local_bytes = local_bytes,
+            .blocks = step->blocks,
+            .turn = ceil_div(step->blocks, (int64_t)threads * TURNS_PER_THREAD),
+        };
+        pool_run((int)min64(threads, step->blocks), take_turns, &shared);
+    }
+}
+
+static int threads_for(const jitfft_device *device, const struct run *run)
+{
+    const int64_t useful = (int64_t)(run->data_bytes / BYTES_PER_THREAD);
+    return useful < 2 ? 1 : (int)min64(useful, device->threads ? device->threads : usable_cores());
+}
+
+static jitfft_status host_run(jitfft_device *device, struct run *run)
+{
+    const int threads = threads_for(device, run);
+    int64_t largest = 0;
+    for (int i = 0; i < run->step_count; i++) {
+        largest = max64(largest, run->steps[i].launch->local_bytes);
+    }
+    const size_t local_bytes = (size_t)round_up(largest, DEVICE_ALIGNMENT);
+    const size_t size = (size_t)threads * local_bytes + (run->scratch ? 0 : run->scratch_bytes);
+    if (size <= STACK_BYTES) {
+        _Alignas(DEVICE_ALIGNMENT) char memory[STACK_BYTES];
+        run_steps(run, threads, local_bytes, memory);
+        return JITFFT_OK;
+    }
+    struct workspace *workspace = NULL;
+    TRY(take_workspace(device, size, &workspace));
+    run_steps(run, threads, local_bytes, workspace->bytes);
+    return_workspace(device, workspace);
+    return JITFFT_OK;
+}
+
+/* ---- Streams, which have nothing to hold ---- */
+
+static jitfft_status host_stream_create(jitfft_device *device, void **stream)
+{
+    *stream = device->state;
+    return JITFFT_OK;
+}
+
+static void host_stream_destroy(jitfft_device *device, void *stream)
+{
+    (void)device, (void)stream;
+}
+
+static jitfft_status host_stream_wait(jitfft_device *device, void *stream)
+{
+    (void)device, (void)stream;
+    return JITFFT_OK;
+}
+
+static jitfft_status host_time(jitfft_device *device, void *stream, jitfft_work *work,
+                               void *context, double *seconds)
+{
+    (void)device;
+    const double start = seconds_now();
+    TRY(work(context, stream));
+    *seconds = seconds_now() - start;
+    return JITFFT_OK;
+}
+
+const struct backend host_backend = {
+    .name = "host",
+    .count = host_count,
+    .describe = host_describe,
+    .open = host_open,
+    .close = host_close,
+    .load = host_load,
+    .unload = host_unload,
+    .run = host_run,
+    .trim = host_trim,
+    .allocate = host_allocate,
+    .release = host_release,
+    .copy = host_copy,
+    .stream_create = host_stream_create,
+    .stream_destroy = host_stream_destroy,
+    .stream_wait = host_stream_wait,
+    .time = host_time,
+};

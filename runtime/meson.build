@@ -1,0 +1,34 @@
+# Cache keys cover every source that can change a kernel or the form of an entry.
+generator_hash = custom_target(
+  'generator_hash.c',
+  output: 'generator_hash.c',
+  command: [
+    find_program('sh'),
+    '-ec',
+    '''cd "$0"; files=$(find "$@" -type f -name '*.[ch]' | LC_ALL=C sort); sum=$(cat $files | sha256sum); printf 'const char generator_hash[] = "%.64s";' "$sum"''',
+    meson.project_source_root(),
+    ['base', 'codegen', 'planner', 'runtime/recipe.h'],
+  ],
+  capture: true,
+  build_always_stale: true,
+)
+
+runtime_sources = [generator_hash] + files(
+  'catalog.c',
+  'cuda.c',
+  'cuda_driver.c',
+  'device.c',
+  'dump.c',
+  'executable.c',
+  'execute.c',
+  'host.c',
+  'kernel.c',
+  'plan.c',
+  'pool.c',
+  'ptxas.c',
+  'recipe.c',
+  'shape.c',
+  'stream.c',
+  'threads.c',
+  'tune.c',
+)

@@ -1,0 +1,42 @@
+/* A plan: a description, and the executables that serve it. */
+#ifndef JITFFT_RUNTIME_PLAN_H
+#define JITFFT_RUNTIME_PLAN_H
+
+#include "runtime/executable.h"
+
+/* The ways in which a run's arrays can differ from the description, as bits. */
+enum {
+    VARIANT_UNALIGNED = 1,
+    VARIANT_IN_PLACE = 2,
+    VARIANT_COUNT = 4,
+};
+
+/* An executable with its batch settled, so that a run has nothing left to work out. */
+struct variant {
+    struct item *item;
+    const struct executable *executable;
+    int64_t batch;
+    size_t scratch_bytes, counter_bytes; /* as in struct run */
+    struct step steps[];
+};
+
+struct jitfft_plan {
+    jitfft_device *device;
+    jitfft_desc desc;
+    size_t real_bytes;
+    size_t data_bytes;
+    double forward_scale, inverse_scale;
+    /* The first is as described. The others are made on first need, and never change after. */
+    struct variant *_Atomic variants[VARIANT_COUNT];
+};
+
+/* Makes the variant with those bits. */
+jitfft_status plan_add_variant(const jitfft_plan *plan, int bits, const struct variant **variant);
+
+/* Times the request's best schedules on the device, and chooses the fastest that is right. */
+jitfft_status tune(const struct request *request, struct choice *choice);
+
+/* Writes the schedule and each form of its kernels into the device's dump folder. */
+jitfft_status dump_plan(const struct request *request, struct choice choice);
+
+#endif

@@ -1,0 +1,71 @@
+/* Requests, and their recipes in the cache. */
+#include "runtime/recipe.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+jitfft_status request_make(jitfft_device *device, const jitfft_desc *desc, struct request *request)
+{
+    *request = (struct request){.device = device, .desc = *desc};
+    return problem_from_desc(desc, &request->problem, &request->batch);
+}
+
+struct key request_key(const struct request *request)
+{
+    return key_with(request->device->compiler_key, &request->problem, sizeof request->problem);
+}
+
+jitfft_status request_schedule(struct arena *arena, const struct request *request,
+                               struct choice choice, const struct schedule **schedule)
+{
+    const struct schedule *schedules[TUNING_CANDIDATES];
+    int count = choice.tuned ? TUNING_CANDIDATES : 1;
+    TRY(plan_schedules(arena, &request->problem, &request->device->profile, schedules, &count));
+    *schedule = schedules[choice.position < count ? choice.position : 0];
+    return JITFFT_OK;
+}
+
+jitfft_status recipe_begin(const struct request *request, struct choice choice,
+                           const struct schedule *schedule, struct recipe *recipe)
+{
+    *recipe = (struct recipe){.choice = choice, .program = *schedule_program(schedule)};
+    struct label *label = &recipe->label;
+    (void)snprintf(label->generator, sizeof label->generator, "%s", generator_hash);
+    (void)snprintf(label->target, sizeof label->target, "%s", request->device->profile.name);
+    return jitfft_shape_print(&request->desc, label->shape, sizeof label->shape);
+}
+
+bool recipe_parse(struct bytes entry, struct recipe *recipe)
+{
+    *recipe = (struct recipe){0};
+    struct label *label = &recipe->label;
+    if (entry.size < sizeof *label) {
+        return false;
+    }
+    memcpy(label, entry.data, sizeof *label);
+    label->target[sizeof label->target - 1] = '\0';
+    label->shape[sizeof label->shape - 1] = '\0';
+    if (entry.size != sizeof *recipe ||
+        strncmp(label->generator, generator_hash, sizeof label->generator) != 0) {
+        return false;
+    }
+    memcpy(recipe, entry.data, sizeof *recipe);
+    return true;
+}
+
+bool recipe_read(const struct request *request, struct recipe *recipe)
+{
+    const struct entry_name name = entry_name(request_key(request), RECIPE_KIND);
+    struct bytes entry = {0};
+    (void)cache_read(&request->device->cache, &name, &entry);
+    const bool found = recipe_parse(entry, recipe);
+    free(entry.data);
+    return found;
+}
+
+int recipe_write(const struct request *request, const struct recipe *recipe)
+{
+    const struct entry_name name = entry_name(request_key(request), RECIPE_KIND);
+    return cache_write(&request->device->cache, &name, recipe, sizeof *recipe);
+}
