@@ -17,20 +17,58 @@ add_project_arguments(
 public_includes = include_directories('include')
 private_includes = include_directories('.', 'include')
 libm = cc.find_library('m')
+system_libraries = [libm, dependency('dl'), dependency('threads')]
 xxhash = dependency('libxxhash').partial_dependency(compile_args: true, includes: true)
 
 subdir('base')
 subdir('planner')
 subdir('codegen')
+subdir('cache')
+subdir('runtime')
 
 # Everything, with its internal names in reach: the libraries and the tests are made from it.
 core = static_library(
   'jitfft-core',
-  base_sources + planner_sources + codegen_sources,
+  base_sources + planner_sources + codegen_sources + cache_sources + runtime_sources,
+  c_args: '-DJITFFT_VERSION="@0@"'.format(meson.project_version()),
   include_directories: private_includes,
-  dependencies: [libm, xxhash],
+  dependencies: system_libraries + [xxhash],
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )
+
+# It is never unloaded, because its threads outlive every call.
+libjitfft = shared_library(
+  'jitfft',
+  link_whole: core,
+  link_args: ['-Wl,-z,nodelete', '-Wl,-z,undefs'],
+  dependencies: system_libraries,
+  version: meson.project_version(),
+  install: true,
+)
+
+# An archive shows hidden names to the linker, so this one holds one object in which they are local.
+merged_object = custom_target(
+  'merged.o',
+  input: core,
+  output: 'merged.o',
+  command: [cc.cmd_array(), '-r', '-nostdlib', '-Wl,--whole-archive', '@INPUT@', '-o', '@OUTPUT@'],
+)
+sealed_object = custom_target(
+  'jitfft.o',
+  input: merged_object,
+  output: 'jitfft.o',
+  command: [find_program('objcopy'), '--localize-hidden', '@INPUT@', '@OUTPUT@'],
+)
+libjitfft_static = static_library('jitfft', sealed_object, link_language: 'c', install: true)
+
+install_headers('include/jitfft.h')
+import('pkgconfig').generate(
+  libjitfft,
+  libraries_private: ['-lm', '-ldl', '-pthread'],
+  description: 'Fast Fourier transforms, compiled for their shape and device',
+)
+jitfft_dep = declare_dependency(link_with: libjitfft, include_directories: public_includes)
+meson.override_dependency('jitfft', jitfft_dep)
 
 subdir('tests')
