@@ -71,4 +71,5 @@ import('pkgconfig').generate(
 jitfft_dep = declare_dependency(link_with: libjitfft, include_directories: public_includes)
 meson.override_dependency('jitfft', jitfft_dep)
 
+subdir('tools')
 subdir('tests')
