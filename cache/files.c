@@ -3,9 +3,11 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -46,8 +48,20 @@ int file_read(int file, size_t size, struct bytes *bytes)
     return error;
 }
 
+/* Writing past the limit would end the process with SIGXFSZ. */
+static bool exceeds_size_limit(int file, size_t size)
+{
+    struct rlimit limit;
+    struct stat status;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
+           fstat(file, &status) == 0 && (size_t)status.st_size + size > limit.rlim_cur;
+}
+
 int file_write(int file, const void *data, size_t size)
 {
+    if (exceeds_size_limit(file, size)) {
+        return EFBIG;
+    }
     for (size_t done = 0; done < size;) {
         const ssize_t count = write(file, (const char *)data + done, size - done);
         if (count > 0) {

@@ -16,6 +16,7 @@ int bytes_copy(const void *data, size_t size, struct bytes *copy);
 /* Reads the first `size` bytes of the file. */
 int file_read(int file, size_t size, struct bytes *bytes);
 
+/* Adds to the end of the file. */
 int file_write(int file, const void *data, size_t size);
 
 /* Makes the folder and any missing parents with that mode. */

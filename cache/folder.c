@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -151,11 +150,6 @@ int folder_write(const struct folder *folder, const struct entry_name *name, con
                  size_t size)
 {
     const struct key sum = checksum(name, data, size);
-    /* Writing past this limit would end the process with SIGXFSZ. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size + sizeof sum > limit.rlim_cur) {
-        return EFBIG;
-    }
     const int parent = folder->descriptor;
     const struct file_name draft = draft_name(name->key);
     const int file = openat(parent, draft.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
