@@ -1,0 +1,18 @@
+# The program in the manual is built from the manual itself.
+manual_source = custom_target(
+  'manual.c',
+  input: '../docs/c-interface.md',
+  output: 'manual.c',
+  command: [find_program('sed'), '-n', '/^```c$/,/^```$/{/^```$/q;/^```c$/!p}', '@INPUT@'],
+  capture: true,
+)
+
+examples = {'manual': manual_source, 'round_trip': 'round_trip.c', 'tones': 'tones.c'}
+foreach name, source : examples
+  test(
+    name,
+    executable(name, source, dependencies: [jitfft_dep, libm]),
+    env: {'JITFFT_CACHE_DIR': meson.current_build_dir() / 'cache'},
+    suite: 'examples',
+  )
+endforeach
