@@ -43,11 +43,11 @@ jitfft_status arena_run(jitfft_status (*job)(struct arena *arena, void *context)
     return status;
 }
 
-void *arena_alloc(struct arena *arena, size_t count, size_t size)
+void *arena_try_alloc(struct arena *arena, size_t count, size_t size)
 {
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2) {
-        longjmp(arena->exhausted, 1);
+        return NULL;
     }
     bytes += -bytes % _Alignof(max_align_t);
 
@@ -56,7 +56,7 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
         const size_t capacity = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
         chunk = calloc(1, sizeof *chunk + capacity);
         if (!chunk) {
-            longjmp(arena->exhausted, 1);
+            return NULL;
         }
         chunk->size = capacity;
         chunk->next = arena->chunks;
@@ -64,6 +64,15 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
     }
     void *memory = (char *)chunk->bytes + chunk->used;
     chunk->used += bytes;
+    return memory;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+    void *memory = arena_try_alloc(arena, count, size);
+    if (!memory) {
+        longjmp(arena->exhausted, 1);
+    }
     return memory;
 }
 

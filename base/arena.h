@@ -14,6 +14,9 @@ jitfft_status arena_run(jitfft_status (*job)(struct arena *arena, void *context)
 /* Zeroed memory for `count` items, aligned for any type. */
 __attribute__((returns_nonnull)) void *arena_alloc(struct arena *arena, size_t count, size_t size);
 
+/* The same, but NULL if memory runs out: for a caller that has something to release first. */
+void *arena_try_alloc(struct arena *arena, size_t count, size_t size);
+
 /* The array `items` of `count` items, with room for one more. It must have been grown from empty
  * by this function alone. */
 __attribute__((returns_nonnull)) void *arena_grow(struct arena *arena, void *items, size_t count,

@@ -1,0 +1,357 @@
+/* Lowers a kernel for NVIDIA GPUs. Accesses and synchronisation are inline PTX: LLVM has no
+ * predicated accesses and no cache hints, and turns a store to another block into a local one. */
+#include "codegen/llvm/lowering.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    GLOBAL_SPACE = 1,
+    SHARED_SPACE = 3,
+    PTX_KERNEL_CONVENTION = 71,
+    MAX_ARGUMENTS = 4,
+};
+
+/* One statement of inline PTX, whose results come before its arguments. */
+struct statement {
+    struct text text, constraints;
+    LLVMTypeRef result_types[2];
+    LLVMValueRef arguments[MAX_ARGUMENTS];
+    int result_count, argument_count;
+};
+
+static int architecture(const struct profile *profile)
+{
+    return (int)strtol(profile->processor + strlen("sm_"), NULL, 10);
+}
+
+static char register_class(LLVMTypeRef type)
+{
+    if (type == LLVMInt1Type()) {
+        return 'b';
+    }
+    if (type == LLVMInt16Type() || type == LLVMInt32Type()) {
+        return type == LLVMInt16Type() ? 'h' : 'r';
+    }
+    if (type == LLVMFloatType() || type == LLVMDoubleType()) {
+        return type == LLVMFloatType() ? 'f' : 'd';
+    }
+    return 'l';
+}
+
+static struct statement start_statement(const struct lowering *l)
+{
+    return (struct statement){.text.arena = l->arena, .constraints.arena = l->arena};
+}
+
+/* Each yields the number by which the text names it. */
+static int add_result(struct statement *s, LLVMTypeRef type)
+{
+    text_print(&s->constraints, "=%c,", register_class(type));
+    s->result_types[s->result_count] = type;
+    return s->result_count++;
+}
+
+static int add_argument(struct statement *s, LLVMValueRef value)
+{
+    text_print(&s->constraints, "%c,", register_class(LLVMTypeOf(value)));
+    s->arguments[s->argument_count] = value;
+    return s->result_count + s->argument_count++;
+}
+
+/* Statements stay in order and are never merged. `ptxas` schedules them. */
+static LLVMValueRef build_statement(const struct lowering *l, struct statement *s)
+{
+    LLVMTypeRef types[MAX_ARGUMENTS];
+    for (int i = 0; i < s->argument_count; i++) {
+        types[i] = LLVMTypeOf(s->arguments[i]);
+    }
+    LLVMTypeRef result = s->result_count ? s->result_types[0] : LLVMVoidType();
+    if (s->result_count > 1) {
+        result = LLVMStructType(s->result_types, s->result_count, false);
+    }
+    LLVMTypeRef type = LLVMFunctionType(result, types, s->argument_count, false);
+    text_print(&s->constraints, "~{memory}");
+    LLVMValueRef code =
+        LLVMGetInlineAsm(type, s->text.chars, s->text.length, s->constraints.chars,
+                         s->constraints.length, true, false, LLVMInlineAsmDialectATT, false);
+    LLVMValueRef call = LLVMBuildCall2(l->builder, type, code, s->arguments, s->argument_count, "");
+    LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, llvm_attribute("convergent"));
+    return call;
+}
+
+/* `a` and `b` are optional. */
+static LLVMValueRef build_ptx(const struct lowering *l, const char *text, enum ir_type result,
+                              LLVMValueRef a, LLVMValueRef b)
+{
+    struct statement s = start_statement(l);
+    text_print(&s.text, "%s", text);
+    if (result != IR_VOID) {
+        add_result(&s, llvm_type(result));
+    }
+    if (a) {
+        add_argument(&s, a);
+    }
+    if (b) {
+        add_argument(&s, b);
+    }
+    return build_statement(l, &s);
+}
+
+/* Local addresses are 32-bit integers. Only the start of local memory is mapped to another member,
+ * because an index may lie outside it until its offset is added. */
+static LLVMValueRef build_address(const struct lowering *l, struct ir_access access,
+                                  LLVMValueRef index, LLVMValueRef member)
+{
+    LLVMValueRef start = l->buffers[access.buffer];
+    if (access.buffer != BUFFER_LOCAL) {
+        return build_element(l, access.storage, start, index);
+    }
+    if (member) {
+        start = build_ptx(l, "mapa.shared::cluster.u32 $0, $1, $2;", IR_I32, start, member);
+    }
+    index = LLVMBuildTruncOrBitCast(l->builder, index, LLVMInt32Type(), "");
+    LLVMValueRef bytes = llvm_integer(IR_I32, ir_type_bytes(access.storage));
+    return LLVMBuildAdd(l->builder, start, LLVMBuildMul(l->builder, index, bytes, ""), "");
+}
+
+static void print_address(const struct lowering *l, struct statement *s,
+                          const struct ir_instruction *instruction, LLVMValueRef *operands)
+{
+    const struct ir_access access = instruction->access;
+    LLVMValueRef address = build_address(l, access, operands[IR_INDEX], operands[IR_MEMBER]);
+    int64_t offset = instruction->integer * ir_type_bytes(access.storage);
+    if (offset != (int32_t)offset && access.buffer != BUFFER_LOCAL) {
+        address =
+            build_element(l, access.storage, address, llvm_integer(IR_I64, instruction->integer));
+        offset = 0;
+    }
+    text_print(&s->text, "[$%d+%" PRId64 "]", add_argument(s, address), offset);
+}
+
+static const char *space_and_policy(const struct ir_instruction *instruction)
+{
+    const struct ir_access access = instruction->access;
+    if (access.buffer == BUFFER_LOCAL) {
+        return instruction->operands[IR_MEMBER] ? "shared::cluster" : "shared";
+    }
+    if (access.hint == IR_STREAMING) {
+        return access.buffer == BUFFER_TABLES ? "global.cs.nc" : "global.cs";
+    }
+    if (access.buffer == BUFFER_TABLES) {
+        return "global.nc";
+    }
+    return access.hint == IR_COHERENT ? "global.cg" : "global";
+}
+
+static void print_guard(struct statement *s, LLVMValueRef predicate)
+{
+    if (predicate) {
+        text_print(&s->text, "@$%d ", add_argument(s, predicate));
+    }
+}
+
+static void print_opcode(struct statement *s, const struct ir_instruction *instruction)
+{
+    text_print(&s->text, "%s.%s%s.b%d ", instruction->operation == IR_LOAD ? "ld" : "st",
+               space_and_policy(instruction), instruction->access.width == 2 ? ".v2" : "",
+               8 * ir_type_bytes(instruction->access.storage));
+}
+
+static LLVMValueRef lower_load(struct lowering *l, ir_value value, LLVMValueRef *operands)
+{
+    const struct ir_instruction *load = &l->kernel->instructions[value];
+    const enum ir_type storage = load->access.storage;
+    struct statement s = start_statement(l);
+    for (int part = 0; part < load->access.width; part++) {
+        add_result(&s, llvm_type(storage));
+        if (operands[IR_PREDICATE]) {
+            text_print(&s.text, "mov.b%d $%d, 0; ", 8 * ir_type_bytes(storage), part);
+        }
+    }
+    print_guard(&s, operands[IR_PREDICATE]);
+    print_opcode(&s, load);
+    text_print(&s.text, "%s", load->access.width == 2 ? "{$0, $1}, " : "$0, ");
+    print_address(l, &s, load, operands);
+    text_print(&s.text, ";");
+    LLVMValueRef loaded = build_statement(l, &s);
+    if (load->access.width == 2) {
+        l->seconds[value] =
+            build_widening(l, storage, LLVMBuildExtractValue(l->builder, loaded, 1, ""));
+        loaded = LLVMBuildExtractValue(l->builder, loaded, 0, "");
+    }
+    return build_widening(l, storage, loaded);
+}
+
+static LLVMValueRef lower_store(const struct lowering *l, const struct ir_instruction *store,
+                                LLVMValueRef *operands)
+{
+    const enum ir_type storage = store->access.storage;
+    struct statement s = start_statement(l);
+    print_guard(&s, operands[IR_PREDICATE]);
+    print_opcode(&s, store);
+    print_address(l, &s, store, operands);
+    const int first = add_argument(&s, build_narrowing(l, storage, operands[IR_FIRST]));
+    if (store->access.width == 2) {
+        const int next = add_argument(&s, build_narrowing(l, storage, operands[IR_NEXT]));
+        text_print(&s.text, ", {$%d, $%d};", first, next);
+    } else {
+        text_print(&s.text, ", $%d;", first);
+    }
+    return build_statement(l, &s);
+}
+
+static LLVMValueRef lower_prefetch(const struct lowering *l, const struct ir_instruction *prefetch,
+                                   LLVMValueRef *operands)
+{
+    if (prefetch->access.buffer == BUFFER_LOCAL) {
+        return NULL;
+    }
+    struct statement s = start_statement(l);
+    print_guard(&s, operands[IR_PREDICATE]);
+    text_print(&s.text, "prefetch.global.L2 ");
+    print_address(l, &s, prefetch, operands);
+    text_print(&s.text, ";");
+    return build_statement(l, &s);
+}
+
+static LLVMValueRef lower_counter(const struct lowering *l, enum ir_operation operation,
+                                  LLVMValueRef *operands)
+{
+    LLVMValueRef counter = build_element(l, IR_I32, l->buffers[BUFFER_COUNTERS], operands[0]);
+    if (operation == IR_TAKE) {
+        return build_ptx(l, "atom.relaxed.gpu.global.add.s32 $0, [$1], 1;", IR_I32, counter, NULL);
+    }
+    if (operation == IR_SIGNAL) {
+        return build_ptx(l, "red.release.gpu.global.add.s32 [$0], 1;", IR_VOID, counter, NULL);
+    }
+    return build_ptx(l,
+                     "{ .reg .pred early; .reg .s32 count;\n"
+                     "again: ld.acquire.gpu.global.s32 count, [$0];\n"
+                     "\tsetp.lt.s32 early, count, $1;\n"
+                     "\t@early nanosleep.u32 32;\n"
+                     "\t@early bra again; }",
+                     IR_VOID, counter, operands[1]);
+}
+
+/* An arrival that only says "this block has started" needs no fence. */
+static bool has_nothing_to_release(const struct ir_kernel *kernel, ir_value arrival)
+{
+    for (ir_value value = 1; value < arrival; value++) {
+        const struct ir_instruction *earlier = &kernel->instructions[value];
+        if (earlier->operation == IR_STORE || earlier->operation == IR_LOOP ||
+            earlier->operation == IR_AWAIT ||
+            (earlier->operation == IR_LOAD && earlier->access.buffer != BUFFER_TABLES)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static const char *synchronisation(const struct ir_kernel *kernel, ir_value value)
+{
+    switch (kernel->instructions[value].operation) {
+    case IR_BARRIER:
+        return "bar.sync 0;";
+    case IR_CLUSTER_ARRIVE:
+        return has_nothing_to_release(kernel, value) ? "barrier.cluster.arrive.relaxed.aligned;"
+                                                     : "barrier.cluster.arrive.release.aligned;";
+    case IR_CLUSTER_WAIT:
+        return "barrier.cluster.wait.acquire.aligned;";
+    default:
+        return "griddepcontrol.launch_dependents; griddepcontrol.wait;";
+    }
+}
+
+static LLVMValueRef lower_instruction(struct lowering *l, ir_value value)
+{
+    const struct ir_instruction *instruction = &l->kernel->instructions[value];
+    LLVMValueRef operands[IR_MAX_OPERANDS];
+    for (int i = 0; i < IR_MAX_OPERANDS; i++) {
+        operands[i] = l->values[instruction->operands[i]];
+    }
+    if (instruction->access.width && operands[IR_PREDICATE] == llvm_integer(IR_BOOL, 1)) {
+        operands[IR_PREDICATE] = NULL;
+    }
+    switch (instruction->operation) {
+    case IR_THREAD:
+        return build_intrinsic(l, "llvm.nvvm.read.ptx.sreg.tid.x", NULL, NULL);
+    case IR_LOAD:
+        return lower_load(l, value, operands);
+    case IR_STORE:
+        return lower_store(l, instruction, operands);
+    case IR_PREFETCH:
+        return lower_prefetch(l, instruction, operands);
+    case IR_TAKE:
+    case IR_SIGNAL:
+    case IR_AWAIT:
+        return lower_counter(l, instruction->operation, operands);
+    case IR_BARRIER:
+    case IR_CLUSTER_ARRIVE:
+    case IR_CLUSTER_WAIT:
+    case IR_AWAIT_LAUNCH:
+        return build_ptx(l, synchronisation(l->kernel, value), IR_VOID, NULL, NULL);
+    default:
+        return lower_common(l, value, operands);
+    }
+}
+
+/* LLVM reads the annotation up to version 20, and the attribute from then on. */
+static void annotate(const struct lowering *l, const char *annotation, const char *attribute,
+                     int number)
+{
+    LLVMValueRef fields[] = {l->function, LLVMMDString(annotation, strlen(annotation)),
+                             llvm_integer(IR_I32, number)};
+    LLVMAddNamedMetadataOperand(l->module, "nvvm.annotations",
+                                LLVMMDNode(fields, COUNT_OF(fields)));
+    struct text text = {.arena = l->arena};
+    text_print(&text, "%d", number);
+    LLVMAddTargetDependentFunctionAttr(l->function, attribute, text.chars);
+}
+
+static void start_kernel(struct lowering *l)
+{
+    const struct ir_header *header = &l->kernel->header;
+    LLVMTypeRef types[BUFFER_LOCAL + 1 + FACTOR_COUNT];
+    for (int i = 0; i < COUNT_OF(types); i++) {
+        types[i] = i < BUFFER_LOCAL ? LLVMPointerType(LLVMInt8Type(), GLOBAL_SPACE)
+                                    : llvm_type(i == BUFFER_LOCAL ? IR_I64 : header->real_type);
+    }
+    start_function(l, KERNEL_NAME, LLVMVoidType(), types, COUNT_OF(types));
+    LLVMSetFunctionCallConv(l->function, PTX_KERNEL_CONVENTION);
+    annotate(l, "maxntidx", "nvvm.maxntid", header->threads);
+    annotate(l, "minctasm", "nvvm.minctasm", (int)max64(header->resident_blocks, 1));
+
+    for (int i = 0; i < BUFFER_LOCAL; i++) {
+        l->buffers[i] = LLVMGetParam(l->function, i);
+    }
+    l->batch = LLVMGetParam(l->function, BUFFER_LOCAL);
+    for (int i = 0; i < FACTOR_COUNT; i++) {
+        l->factors[i] = LLVMGetParam(l->function, BUFFER_LOCAL + 1 + i);
+    }
+    l->block = build_intrinsic(l, "llvm.nvvm.read.ptx.sreg.ctaid.x", NULL, NULL);
+    LLVMValueRef local = LLVMAddGlobalInAddressSpace(l->module, LLVMArrayType2(LLVMInt8Type(), 0),
+                                                     "jitfft_local", SHARED_SPACE);
+    LLVMSetAlignment(local, 16);
+    l->buffers[BUFFER_LOCAL] = LLVMBuildPtrToInt(l->builder, local, LLVMInt32Type(), "");
+    l->converts_f16 = true;
+    l->converts_bf16 = architecture(l->profile) >= 80;
+}
+
+static void lower_kernel(struct lowering *l)
+{
+    start_kernel(l);
+    for (ir_value value = 1; value < l->kernel->header.count; value++) {
+        l->values[value] = lower_instruction(l, value);
+    }
+    LLVMBuildRetVoid(l->builder);
+}
+
+/* Otherwise LLVM takes the oldest PTX that knows the processor, which suits the most drivers. */
+static const char *features(const struct profile *profile)
+{
+    return architecture(profile) >= 90 ? "+ptx80" : "";
+}
+
+const struct llvm_target nvptx_target = {.lower = lower_kernel, .features = features};

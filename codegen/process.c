@@ -1,0 +1,166 @@
+/* Runs another program. Its three streams are files in memory rather than pipes: those raise no
+ * SIGPIPE, cannot fill up, and have no end for a child that the caller forks to hold open. */
+#include "codegen/process.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    STREAM_COUNT = 3,
+};
+
+/* The rest of the environment would bring the caller's preloads, profilers and MPI ranks along. */
+static const char *const inherited[] = {"PATH=", "LD_LIBRARY_PATH="};
+
+bool write_blobs(int file, const struct blob *blobs, int count)
+{
+    for (int i = 0; i < count; i++) {
+        for (size_t done = 0; done < blobs[i].size;) {
+            const ssize_t written = write(file, blobs[i].bytes + done, blobs[i].size - done);
+            if (written < 0 && errno != EINTR) {
+                return false;
+            }
+            done += max64(written, 0);
+        }
+    }
+    return true;
+}
+
+bool read_whole_file(struct arena *arena, int file, struct blob *content)
+{
+    struct stat facts;
+    if (fstat(file, &facts) != 0) {
+        return false;
+    }
+    char *bytes = arena_try_alloc(arena, facts.st_size + 1, 1);
+    if (!bytes) {
+        errno = ENOMEM;
+        return false;
+    }
+    off_t done = 0;
+    for (ssize_t got = 1; got != 0 && done < facts.st_size; done += max64(got, 0)) {
+        got = pread(file, bytes + done, facts.st_size - done, done);
+        if (got < 0 && errno != EINTR) {
+            return false;
+        }
+    }
+    *content = (struct blob){bytes, done};
+    return true;
+}
+
+/* Clear of the standard descriptors, which the caller may have closed. */
+static int open_memory_file(void)
+{
+    const int file = memfd_create("jitfft", MFD_CLOEXEC);
+    if (file < 0 || file >= STREAM_COUNT) {
+        return file;
+    }
+    const int moved = fcntl(file, F_DUPFD_CLOEXEC, STREAM_COUNT);
+    close(file);
+    return moved;
+}
+
+static void choose_environment(char **chosen)
+{
+    for (int i = 0; i < COUNT_OF(inherited); i++) {
+        for (char **entry = environ; entry && *entry; entry++) {
+            if (strncmp(*entry, inherited[i], strlen(inherited[i])) == 0) {
+                *chosen++ = *entry;
+                break;
+            }
+        }
+    }
+}
+
+/* Yields an errno. */
+static int spawn(const char *const *arguments, const int *streams, pid_t *child)
+{
+    char *environment[COUNT_OF(inherited) + 1] = {0};
+    choose_environment(environment);
+    sigset_t all;
+    sigset_t none;
+    sigfillset(&all);
+    sigemptyset(&none);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    /* In a group of its own, it is spared the signals that a terminal or launcher means for the
+     * caller, which may well handle them and carry on. */
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK |
+                                              POSIX_SPAWN_SETPGROUP);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    int error = 0;
+    for (int i = 0; i < STREAM_COUNT && !error; i++) {
+        error = posix_spawn_file_actions_adddup2(&actions, streams[i], i);
+    }
+    if (!error) {
+        error = posix_spawnp(child, arguments[0], &actions, &attributes, (char *const *)arguments,
+                             environment);
+    }
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return error;
+}
+
+static jitfft_status fail_to_run(const char *program, int error)
+{
+    return FAIL(error == ENOMEM ? JITFFT_ERROR_OUT_OF_MEMORY : JITFFT_ERROR_COMPILE,
+                "cannot run %s: %s", program, strerror(error));
+}
+
+static jitfft_status run_on_streams(struct arena *arena, const char *const *arguments,
+                                    const int *streams, struct blob *output)
+{
+    pid_t child = 0;
+    const int error = spawn(arguments, streams, &child);
+    if (error) {
+        return fail_to_run(arguments[0], error);
+    }
+    /* If the caller ignores SIGCHLD or reaps it first, this ends with ECHILD once it has ended. */
+    int outcome = 0;
+    while (waitpid(child, &outcome, 0) < 0 && errno == EINTR) {
+    }
+    struct blob complaint;
+    if (!read_whole_file(arena, streams[STDOUT_FILENO], output) ||
+        !read_whole_file(arena, streams[STDERR_FILENO], &complaint)) {
+        return fail_to_run(arguments[0], errno);
+    }
+    if (WIFSIGNALED(outcome)) {
+        return FAIL(JITFFT_ERROR_COMPILE, "%s was ended by signal %d: %s", arguments[0],
+                    WTERMSIG(outcome), complaint.bytes);
+    }
+    if (outcome != 0 || (output->size == 0 && complaint.size > 0)) {
+        return FAIL(JITFFT_ERROR_COMPILE, "%s failed: %s", arguments[0], complaint.bytes);
+    }
+    return JITFFT_OK;
+}
+
+jitfft_status process_run(struct arena *arena, const char *const *arguments,
+                          const struct blob *input, int input_count, struct blob *output)
+{
+    int streams[STREAM_COUNT];
+    int opened = 0;
+    while (opened < STREAM_COUNT && (streams[opened] = open_memory_file()) >= 0) {
+        opened++;
+    }
+    const bool is_ready = opened == STREAM_COUNT &&
+                          write_blobs(streams[STDIN_FILENO], input, input_count) &&
+                          lseek(streams[STDIN_FILENO], 0, SEEK_SET) == 0;
+    const jitfft_status status = is_ready ? run_on_streams(arena, arguments, streams, output)
+                                          : fail_to_run(arguments[0], errno);
+    while (opened > 0) {
+        close(streams[--opened]);
+    }
+    return status;
+}
