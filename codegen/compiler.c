@@ -75,10 +75,11 @@ static jitfft_status find_compiler(struct arena *arena, const char **path)
     const char *named = secure_getenv("JITFFT_COMPILER");
     *path = named && *named ? named : find_nearby(arena);
     if (!*path && access(installed, X_OK) != 0) {
-        return FAIL(JITFFT_ERROR_COMPILE,
-                    "a kernel must be compiled, and " COMPILER_NAME " is neither near the library "
-                    "nor at %s; name it in JITFFT_COMPILER, or use a cache that `jitfft warm` filled",
-                    installed);
+        return FAIL(
+            JITFFT_ERROR_COMPILE,
+            "a kernel must be compiled, and " COMPILER_NAME " is neither near the library "
+            "nor at %s; name it in JITFFT_COMPILER, or use a cache that `jitfft warm` filled",
+            installed);
     }
     *path = *path ? *path : installed;
     return JITFFT_OK;

@@ -1,6 +1,14 @@
 subdir('checker')
 
 executable('try', 'try.c', dependencies: checker, build_by_default: false)
-foreach name : ['interpreter_faults']
-  test(name, executable(name, name + '.c', dependencies: [checker, dependency('cmocka')]))
+
+ptxas = find_program('ptxas', '/usr/local/cuda/bin/ptxas', required: false)
+foreach name : ['compiler', 'interpreter_faults', 'lowering']
+  test(
+    name,
+    executable(name, name + '.c', dependencies: [checker, dependency('cmocka')]),
+    depends: compiler,
+    env: ptxas.found() ? {'JITFFT_TEST_PTXAS': ptxas.full_path()} : {},
+    timeout: 600,
+  )
 endforeach

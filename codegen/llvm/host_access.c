@@ -199,7 +199,8 @@ static LLVMValueRef lanewise_function(const struct transfer *t, LLVMValueRef *ar
     LLVMValueRef x[COUNT_OF(types)] = {0};
     LLVMGetParams(l.function, x);
     LLVMValueRef mask = LLVMBuildBitCast(l.builder, x[2], type_like(x[1], LLVMInt1Type()), "");
-    LLVMValueRef result = build_masked(&l, t, build_element(&l, t->storage, x[0], x[1]), mask, x[3]);
+    LLVMValueRef result =
+        build_masked(&l, t, build_element(&l, t->storage, x[0], x[1]), mask, x[3]);
     if (t->is_load) {
         LLVMBuildRet(l.builder, result);
     } else {

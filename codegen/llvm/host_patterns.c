@@ -34,7 +34,8 @@ const struct pattern *evident_pattern(const struct host *h, LLVMValueRef value)
     if (!LLVMIsConstant(value)) {
         return is_vector(value)
                    ? NULL
-                   : new_pattern(h, LLVMBuildSExtOrBitCast(h->l->builder, value, LLVMInt64Type(), ""), 1);
+                   : new_pattern(
+                         h, LLVMBuildSExtOrBitCast(h->l->builder, value, LLVMInt64Type(), ""), 1);
     }
     struct pattern *pattern = new_pattern(h, NULL, 0);
     for (int lane = 0; lane < h->lanes; lane++) {

@@ -12,9 +12,10 @@ LLVMValueRef build_shuffle(const struct host *h, LLVMValueRef a, LLVMValueRef b,
         indices[i] = lanes[i] < 0 ? LLVMGetPoison(LLVMInt32Type()) : llvm_integer(IR_I32, lanes[i]);
         is_identity &= lanes[i] < 0 || lanes[i] == i;
     }
-    return is_identity ? a
-                       : LLVMBuildShuffleVector(h->l->builder, a, b ? b : LLVMGetPoison(LLVMTypeOf(a)),
-                                                LLVMConstVector(indices, count), "");
+    return is_identity
+               ? a
+               : LLVMBuildShuffleVector(h->l->builder, a, b ? b : LLVMGetPoison(LLVMTypeOf(a)),
+                                        LLVMConstVector(indices, count), "");
 }
 
 /* What the results need of the sources [first, end). */
@@ -94,7 +95,7 @@ void build_permutation(const struct host *h, LLVMValueRef *sources, int source_c
                        const struct pick *picks, LLVMValueRef *results, int result_count)
 {
     const int lanes = h->lanes;
-    int *places = NEW_ARRAY(h->l->arena, int, result_count * lanes);
+    int *places = NEW_ARRAY(h->l->arena, int, result_count *lanes);
     for (int i = 0; i < result_count * lanes; i++) {
         places[i] = picks[i].source < 0 ? -1 : picks[i].source * lanes + picks[i].lane;
     }

@@ -1,7 +1,18 @@
 # The compiler is a program of its own, and the only one that links LLVM.
-llvm = dependency('llvm', version: '>=19', method: 'config-tool', include_type: 'system')
-llvm_programs = llvm.get_variable(configtool: 'bindir')
-linker = find_program(llvm_programs / 'ld.lld', 'ld.lld')
+# Meson's own search for LLVM would demand a C++ compiler.
+llvm_config = find_program(
+  ['llvm-config-19', 'llvm-config-20', 'llvm-config-21', 'llvm-config-22', 'llvm-config'],
+  version: '>=19',
+)
+llvm_facts = {}
+foreach fact : ['bindir', 'includedir', 'libdir', 'libs']
+  llvm_facts += {fact: run_command(llvm_config, '--link-shared', '--' + fact, check: true).stdout().strip()}
+endforeach
+llvm = declare_dependency(
+  compile_args: ['-isystem', llvm_facts['includedir']],
+  link_args: ['-L' + llvm_facts['libdir'], '-Wl,-rpath,' + llvm_facts['libdir']] + llvm_facts['libs'].split(),
+)
+linker = find_program(llvm_facts['bindir'] / 'ld.lld', 'ld.lld')
 
 compiler = executable(
   'jitfft-compiler',
@@ -24,5 +35,4 @@ compiler = executable(
   dependencies: [llvm, libm, xxhash],
   install: true,
   install_dir: get_option('libexecdir'),
-  install_rpath: llvm.get_variable(configtool: 'libdir'),
 )

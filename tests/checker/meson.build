@@ -11,6 +11,7 @@ checker = declare_dependency(
         '../interpreter/memory.c',
         '../interpreter/traffic.c',
         'checker.c',
+        'devices.c',
         'reference.c',
         'runners.c',
         'side.c',
