@@ -14,7 +14,8 @@ struct cuda {
     int handle;
     void *context;
     bool holds_primary;
-    void *pool; /* for scratch; NULL on a device without pools */
+    void *pool;      /* for scratch */
+    int pool_result; /* why there is none */
 };
 
 struct kernel {
@@ -108,24 +109,26 @@ static jitfft_status cuda_describe(int ordinal, jitfft_device_info *info, struct
 /* A CUdevice is its device's ordinal. */
 static int cuda_current(void)
 {
+    void *context = NULL;
     int handle = -1;
-    return cuda_driver.cuCtxGetDevice(&handle) == NVDA_SUCCESS ? handle : -1;
+    const bool has_one = cuda_driver.cuCtxGetCurrent(&context) == NVDA_SUCCESS && context &&
+                         cuda_driver.cuCtxGetDevice(&handle) == NVDA_SUCCESS;
+    return has_one ? handle : -1;
 }
 
+/* Some virtual GPUs have no pools. They can still run whatever needs no scratch of ours. */
 static jitfft_status create_pool(struct cuda *cuda)
 {
-    int has_pools = 0;
-    TRY(CUDA(cuDeviceGetAttribute, &has_pools, NV_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED,
-             cuda->handle));
-    if (!has_pools) {
-        return JITFFT_OK;
-    }
     const struct cuda_pool_properties properties = {
         .allocation_type = NV_MEM_ALLOCATION_TYPE_PINNED,
         .location_type = NV_MEM_LOCATION_TYPE_DEVICE,
         .location_id = cuda->handle,
     };
-    TRY(CUDA(cuMemPoolCreate, &cuda->pool, &properties));
+    cuda->pool_result = cuda_driver.cuMemPoolCreate(&cuda->pool, &properties);
+    if (cuda->pool_result != NVDA_SUCCESS) {
+        cuda->pool = NULL;
+        return JITFFT_OK;
+    }
     /* Otherwise each wait empties the pool, and the next run maps its scratch anew. */
     uint64_t threshold = UINT64_MAX;
     return CUDA(cuMemPoolSetAttribute, cuda->pool, NV_MEMPOOL_ATTR_RELEASE_THRESHOLD, &threshold);
@@ -297,9 +300,9 @@ static jitfft_status cuda_run(jitfft_device *device, struct run *run)
     }
     const struct cuda *cuda = device->state;
     if (!cuda->pool) {
-        return FAIL(JITFFT_ERROR_UNSUPPORTED,
-                    "%s has no memory pools, so args.scratch must supply %zu bytes",
-                    device->info.name, run->scratch_bytes);
+        const jitfft_status status = cuda_failure(cuda->pool_result, "cuMemPoolCreate");
+        return FAIL(status, "args.scratch must supply %zu bytes, because %s", run->scratch_bytes,
+                    jitfft_last_error());
     }
     void *scratch = NULL;
     TRY(CUDA(cuMemAllocFromPoolAsync, &scratch, run->scratch_bytes, cuda->pool, run->stream));

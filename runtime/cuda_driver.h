@@ -9,7 +9,6 @@
 #define CUDA_CONSTANTS(X)                                                                          \
     X(_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                              \
     X(_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                              \
-    X(_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 115)                                               \
     X(_EVENT_DEFAULT, 0)                                                                           \
     X(_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                            \
     X(_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 14)                                       \
