@@ -21,4 +21,5 @@ tools_common = declare_dependency(
   link_args: '-Wl,--allow-shlib-undefined',
 )
 
+subdir('command')
 subdir('bench')

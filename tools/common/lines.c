@@ -54,19 +54,19 @@ char *lines_next(struct lines *lines)
         lines->rest = end + (strncmp(end, "\r\n", 2) == 0) + (*end != '\0');
         lines->number++;
         *end = '\0';
-        line[strcspn(line, "#")] = '\0';
-        if (line[strspn(line, " \t")]) {
-            return trim(line, " ");
+        if (*trim(line)) {
+            return line;
         }
     }
     return NULL;
 }
 
-char *trim(char *text, const char *characters)
+char *trim(char *text)
 {
-    text += strspn(text, characters);
+    static const char blanks[] = " \t";
+    text += strspn(text, blanks);
     size_t length = strlen(text);
-    while (length > 0 && strchr(characters, text[length - 1])) {
+    while (length > 0 && strchr(blanks, text[length - 1])) {
         length--;
     }
     text[length] = '\0';

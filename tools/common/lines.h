@@ -21,11 +21,11 @@ struct lines {
 /* Fails if the contents are not text in UTF-8 or another superset of ASCII. */
 bool lines_start(struct lines *lines, struct contents *contents);
 
-/* The next line that holds anything but blanks and a # comment, less that comment and the spaces
- * at its ends. Lines end in LF, CR LF or CR. It is cut out of the contents. NULL at the end. */
+/* The next line that holds anything but blanks, less those at its end. Lines end in LF, CR LF or
+ * CR. It is cut out of the contents. NULL at the end. */
 char *lines_next(struct lines *lines);
 
-/* `text` without those characters at its ends. It is cut in place. */
-char *trim(char *text, const char *characters);
+/* `text` without the blanks at its ends. It is cut in place. */
+char *trim(char *text);
 
 #endif

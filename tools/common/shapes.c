@@ -166,9 +166,10 @@ void shapes_read(struct shape_list *list, const char *path)
         free(contents.bytes);
         return;
     }
-    for (const char *line = lines_next(&lines); line; line = lines_next(&lines)) {
+    for (char *line = lines_next(&lines); line; line = lines_next(&lines)) {
+        const char *pattern = trim(strsep(&line, "#"));
         char *origin = allocate_text("%s:%" PRId64 ": ", contents.name, lines.number);
-        if (!add_pattern(list, line, origin)) {
+        if (*pattern && !add_pattern(list, pattern, origin)) {
             refuse(list, origin);
         }
         free(origin);

@@ -1,0 +1,26 @@
+/* The subcommands of `jitfft`, and the options that several of them take. */
+#ifndef JITFFT_TOOLS_COMMAND_COMMANDS_H
+#define JITFFT_TOOLS_COMMAND_COMMANDS_H
+
+#include "tools/common/failure.h"
+#include "tools/common/options.h"
+
+/* Each takes its own arguments, its name first, and returns the exit status. */
+int command_devices(int argc, char **argv);
+int command_run(int argc, char **argv);
+int command_warm(int argc, char **argv);
+int command_explain(int argc, char **argv);
+int command_bench(int argc, char **argv);
+int command_cache(int argc, char **argv);
+
+/* The exit status for that outcome. A failure's reason is printed. */
+int exit_status(bool ok);
+
+/* Children for an argp parser. Their input is a jitfft_device_options. */
+extern const struct argp device_parser;
+extern const struct argp target_parser; /* the same, and --target */
+
+/* A child for SHAPE... and --from FILE. Its input is a struct shape_list. */
+extern const struct argp shapes_parser;
+
+#endif

@@ -1,0 +1,22 @@
+jitfft_command = executable(
+  'jitfft',
+  'batch.c',
+  'bench.c',
+  'cache.c',
+  'cells.c',
+  'csv.c',
+  'devices.c',
+  'explain.c',
+  'fit.c',
+  'main.c',
+  'npy.c',
+  'output.c',
+  'run.c',
+  'shared_options.c',
+  'warm.c',
+  c_args: '-DJITFFT_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: tools_common,
+  install: true,
+  # Relative, so that an installation may be moved. Meson's own relative_to() is too recent.
+  install_rpath: '$ORIGIN/..' / get_option('libdir'),
+)

@@ -1,0 +1,13 @@
+/* Writes a result whole or not at all, and never over its input. */
+#ifndef JITFFT_TOOLS_COMMAND_OUTPUT_H
+#define JITFFT_TOOLS_COMMAND_OUTPUT_H
+
+#include "tools/command/array.h"
+
+/* Fails if `path` names no format, or is the file `input`. "-" is the standard output or input. */
+bool output_check(const char *path, const char *input);
+
+/* The format is .npy if the name says so, and otherwise CSV. */
+bool output_write(const char *path, const struct array *array);
+
+#endif
