@@ -138,7 +138,7 @@ int folder_read(const struct folder *folder, const struct entry_name *name, bool
 static struct file_name draft_name(struct key key)
 {
     struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
+    (void)clock_gettime(CLOCK_REALTIME, &now);
     const int64_t writer[] = {now.tv_sec, now.tv_nsec, gettid(), (intptr_t)&now};
     struct entry_name name = {.key = key};
     (void)snprintf(name.kind, sizeof name.kind, DRAFT_PREFIX "%016" PRIx64,

@@ -13,6 +13,7 @@ foreach name, source : examples
     name,
     executable(name, source, dependencies: [jitfft_dep, libm]),
     env: {'JITFFT_CACHE_DIR': meson.current_build_dir() / 'cache'},
+    depends: compiler,
     suite: 'examples',
   )
 endforeach

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-_Static_assert((int)MAX_LAUNCHES <= JITFFT_MAX_KERNELS, "jitfft_kernel_times must hold any plan");
+_Static_assert(MAX_LAUNCHES <= JITFFT_MAX_KERNELS, "jitfft_kernel_times must hold any plan");
 
 static const char *const array_names[] = {"in", "in_imag", "out", "out_imag"};
 

@@ -2,6 +2,7 @@
 #include "runtime/kernel.h"
 
 #include "base/log.h"
+#include "codegen/process.h"
 #include "runtime/recipe.h"
 
 #include <inttypes.h>
@@ -25,9 +26,11 @@ struct order {
     bool ignores_disk;
 };
 
-struct compilation {
+/* A job for another program. */
+struct translation {
     const struct kernel_source *source;
-    struct bytes *code;
+    struct blob input; /* unless it is the source's IR */
+    struct bytes *output;
 };
 
 struct key kernel_key(const jitfft_device *device, const struct ir_kernel *ir)
@@ -76,14 +79,17 @@ static jitfft_status fill_order(struct order *order, struct item **code)
 
 /* ---- Compiling ---- */
 
-static jitfft_status compile_in(struct arena *arena, void *context)
+static jitfft_status deliver(const struct translation *job, struct blob output)
 {
-    const struct compilation *job = context;
+    return bytes_copy(output.bytes, output.size, job->output) ? OUT_OF_HOST_MEMORY() : JITFFT_OK;
+}
+
+static jitfft_status run_compiler(struct arena *arena, void *context)
+{
+    const struct translation *job = context;
     struct compiled compiled;
     TRY(compile_kernel(arena, &job->source->device->profile, job->source->ir, false, &compiled));
-    return bytes_copy(compiled.code.bytes, compiled.code.size, job->code) == 0
-               ? JITFFT_OK
-               : OUT_OF_HOST_MEMORY();
+    return deliver(job, compiled.code);
 }
 
 static jitfft_status compile(const struct kernel_source *source, struct bytes *code)
@@ -92,7 +98,7 @@ static jitfft_status compile(const struct kernel_source *source, struct bytes *c
         return JITFFT_ERROR_COMPILE;
     }
     const double start = seconds_now();
-    TRY(arena_run(compile_in, &(struct compilation){source, code}));
+    TRY(arena_run(run_compiler, &(struct translation){.source = source, .output = code}));
     source->device->compiles++;
     log_line(source->device->log, "compiled kernel %016" PRIx64 ", %d instructions, in %.1f ms",
              source->key.high, source->ir->header.count, 1e3 * (seconds_now() - start));
@@ -106,6 +112,19 @@ static struct order order_code(const struct kernel_source *source)
 
 /* ---- Assembling ---- */
 
+/* For a target, which has no driver to ask. */
+static jitfft_status run_ptxas(struct arena *arena, void *context)
+{
+    const struct translation *job = context;
+    const char *architecture = job->source->device->binary_kind;
+    const char *const arguments[] = {
+        "ptxas", "-arch", architecture, "-o", "/proc/self/fd/1", "/proc/self/fd/0", NULL,
+    };
+    struct blob cubin;
+    TRY(process_run(arena, arguments, &job->input, 1, &cubin));
+    return deliver(job, cubin);
+}
+
 static jitfft_status assemble(const struct kernel_source *source, struct bytes *binary)
 {
     jitfft_device *device = source->device;
@@ -114,12 +133,9 @@ static jitfft_status assemble(const struct kernel_source *source, struct bytes *
     TRY(fill_order(&order, &item));
     const struct bytes code = ((const struct code *)item->value)->bytes;
     const double start = seconds_now();
-    jitfft_status status = JITFFT_OK;
-    if (device->backend) {
-        status = device->backend->assemble(device, code, binary);
-    } else if (!run_ptxas(device->binary_kind, code, binary)) {
-        status = JITFFT_ERROR_UNSUPPORTED;
-    }
+    struct translation job = {source, {code.data, code.size}, binary};
+    const jitfft_status status = device->backend ? device->backend->assemble(device, code, binary)
+                                                 : arena_run(run_ptxas, &job);
     shelf_release(item);
     log_line(device->log && status == JITFFT_OK, "assembled kernel %016" PRIx64 " in %.1f ms",
              source->key.high, 1e3 * (seconds_now() - start));
@@ -199,9 +215,9 @@ jitfft_status kernel_warm(struct kernel_source source)
         return JITFFT_OK;
     }
     const jitfft_status status = keep_on_disk(order_binary(&source));
-    if (status == JITFFT_ERROR_UNSUPPORTED && !device->backend) {
-        log_line(device->log, "the driver will assemble kernel %016" PRIx64 ": no ptxas for %s",
-                 source.key.high, device->binary_kind);
+    if (status == JITFFT_ERROR_COMPILE && !device->backend) {
+        log_line(device->log, "the driver will assemble kernel %016" PRIx64 ": %s", source.key.high,
+                 jitfft_last_error());
         return JITFFT_OK;
     }
     return status;

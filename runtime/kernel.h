@@ -21,7 +21,4 @@ jitfft_status kernel_obtain(struct kernel_source source, struct item **kernel);
 /* Sees that the kernel is on disk, assembled if that can be done here. */
 jitfft_status kernel_warm(struct kernel_source source);
 
-/* Assembles PTX for `architecture` with the ptxas in PATH. False if there is none or it fails. */
-bool run_ptxas(const char *architecture, struct bytes ptx, struct bytes *cubin);
-
 #endif

@@ -25,7 +25,6 @@ runtime_sources = [generator_hash] + files(
   'kernel.c',
   'plan.c',
   'pool.c',
-  'ptxas.c',
   'recipe.c',
   'shape.c',
   'stream.c',
