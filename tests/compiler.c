@@ -1,8 +1,8 @@
 /* The compiler's process: its failures stay its own, and `ptxas` accepts all that it can write. */
 #include "base/error.h"
 #include "codegen/builder.h"
-#include "codegen/process.h"
 #include "codegen/ranges.h"
+#include "tests/ptxas.h"
 #include "tests/random.h"
 #include "tests/suite.h"
 
@@ -14,7 +14,7 @@
 struct job {
     const struct profile *profile;
     bool is_invalid;
-    const char *ptxas; /* optional */
+    bool assembles;
 };
 
 static void build_accesses(struct builder *b, ir_value index, ir_value predicate, ir_value member)
@@ -86,16 +86,12 @@ static jitfft_status compile(struct arena *arena, void *context)
         !strstr(compiled.assembly.bytes, KERNEL_NAME)) {
         return FAIL(JITFFT_ERROR_COMPILE, "a listing for %s lacks the kernel", job->profile->name);
     }
-    const char *const arguments[] = {
-        job->ptxas, "-arch", job->profile->name, "-o", "/proc/self/fd/1", "/proc/self/fd/0", NULL,
-    };
-    struct blob cubin;
-    return job->ptxas ? process_run(arena, arguments, &compiled.code, 1, &cubin) : JITFFT_OK;
+    return job->assembles ? run_test_ptxas(arena, job->profile, compiled.code) : JITFFT_OK;
 }
 
 static jitfft_status compile_for_gpu(bool is_invalid)
 {
-    return arena_run(compile, &(struct job){profile_find("sm_90"), is_invalid, NULL});
+    return arena_run(compile, &(struct job){profile_find("sm_90"), is_invalid, false});
 }
 
 static void every_profile_compiles(void **state)
@@ -110,11 +106,8 @@ static void every_profile_compiles(void **state)
 static void ptxas_accepts_every_instruction(void **state)
 {
     (void)state;
-    struct job job = {.ptxas = getenv("JITFFT_TEST_PTXAS")};
-    if (!job.ptxas) {
-        print_message("The build found no ptxas.\n");
-        skip();
-    }
+    skip_without_ptxas();
+    struct job job = {.assembles = true};
     for (int position = 0; (job.profile = profile_at(position)); position++) {
         if (job.profile->target == TARGET_NVPTX) {
             assert_ok(arena_run(compile, &job));

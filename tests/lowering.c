@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 enum {
-    KERNELS = 6, /* for each profile */
+    KERNELS = 6, /* for each device */
     MOVES = 10,  /* in each kernel */
     BLOCKS = 3,
     TURNS = 2,
@@ -258,25 +258,15 @@ static jitfft_status compare(struct arena *arena, void *context)
     return JITFFT_OK;
 }
 
-/* A host also runs the profiles of its family that have narrower vectors. */
-static bool can_run(const struct profile *own, const struct profile *profile)
-{
-    return strcmp(own->name, profile->name) == 0 ||
-           (own->target == TARGET_HOST && strcmp(own->triple, profile->triple) == 0 &&
-            profile->lanes < own->lanes);
-}
-
 static void compiled_kernels_match_the_interpreter(void **state)
 {
     const struct devices *devices = *state;
     for (int i = 0; i < devices->count; i++) {
-        struct sample s = {.device = devices->all[i]};
-        for (int position = 0; (s.profile = profile_at(position)); position++) {
-            for (int k = 0; can_run(&s.device->profile, s.profile) && k < KERNELS * effort(); k++) {
-                s.random = 1000 * position + k;
-                if (arena_run(compare, &s) != JITFFT_OK) {
-                    fail_msg("kernel %d: %s", k, jitfft_last_error());
-                }
+        struct sample s = {.device = devices->all[i], .profile = &devices->all[i]->profile};
+        for (int k = 0; k < KERNELS * effort(); k++) {
+            s.random = 1000 * s.profile->lanes + k;
+            if (arena_run(compare, &s) != JITFFT_OK) {
+                fail_msg("kernel %d: %s", k, jitfft_last_error());
             }
         }
     }

@@ -1,6 +1,7 @@
 /* A developer's entry to the checker: tries the shapes that it is given, and prints each one's
  * error over the bound and what its accesses cost. */
 #include "base/error.h"
+#include "runtime/internal.h"
 #include "tests/checker/runners.h"
 
 #include <getopt.h>
@@ -10,7 +11,10 @@
 
 static const char usage[] = "usage: try [OPTION]... SHAPE...\n"
                             "  -p PROFILE  plan for it (default sm_90)\n"
-                            "  -l BYTES    narrow a block's local memory\n"
+                            "  -d DEVICE   run there, by default with its profile, instead of in the interpreter\n"
+    "  -t THREADS  narrow a block's threads\n"
+    "  -b LOG2     plan a batch as if it had 2^LOG2 points in all\n"
+    "  -l BYTES    narrow a block's local memory\n"
                             "  -c COUNT    try that many of the planner's candidates (default 1)\n"
                             "  -s SEED     of the noise and the order of the blocks\n"
                             "  -u          align the arrays as little as the shape allows\n"
@@ -20,7 +24,7 @@ static const char usage[] = "usage: try [OPTION]... SHAPE...\n"
 
 struct options {
     struct trial trial;
-    struct choice choice;
+    struct venue venue;
     int candidates;
     bool prints_schedule, prints_kernels;
 };
@@ -29,7 +33,7 @@ static jitfft_status print_listings(struct arena *arena, void *context)
 {
     const struct options *options = context;
     struct generated generated;
-    TRY(generate_choice(arena, &options->trial.desc, &options->choice, &generated));
+    TRY(generate_for_venue(arena, &options->trial.desc, &options->venue, &generated));
     struct text text = {.arena = arena};
     if (options->prints_schedule) {
         schedule_print(&text, generated.schedule);
@@ -73,8 +77,8 @@ static bool try_shape(struct options *options, const char *shape)
     bool all_pass = true;
     for (int candidate = 0; candidate < options->candidates; candidate++) {
         struct report report = {0};
-        options->choice.candidate = candidate;
-        options->choice.report = &report;
+        options->venue.candidate = candidate;
+        options->venue.report = &report;
         if (arena_run(print_listings, options) == JITFFT_OK && report.candidates <= candidate) {
             break;
         }
@@ -88,21 +92,56 @@ static bool try_shape(struct options *options, const char *shape)
         }
         (void)fflush(stdout);
     }
-    options->choice.report = NULL;
+    options->venue.report = NULL;
     return all_pass;
+}
+
+/* The arguments of the options that settle the venue; NULL for those not given. */
+struct wishes {
+    const char *device, *profile, *local_bytes, *threads;
+};
+
+static bool settle_venue(const struct wishes *wishes, struct venue *venue)
+{
+    const struct profile *profile = profile_find(wishes->profile ? wishes->profile : "sm_90");
+    if (!profile) {
+        return false;
+    }
+    const jitfft_device_options named = {.name = wishes->device};
+    if (wishes->device && (wishes->profile ? device_open_narrowed(&named, profile, &venue->device)
+                            : jitfft_device_open_with(&named, &venue->device)) != JITFFT_OK) {
+        (void)fprintf(stderr, "%s\n", jitfft_last_error());
+        return false;
+    }
+    venue->profile = venue->device ? *device_profile(venue->device) : *profile;
+    if (wishes->local_bytes) {
+        venue->profile.block_local = (int32_t)strtol(wishes->local_bytes, NULL, 0);
+    }
+    if (wishes->threads) {
+        venue->profile.block_threads = (int32_t)strtol(wishes->threads, NULL, 0);
+    }
+    return true;
 }
 
 static bool parse_options(int argc, char **argv, struct options *options)
 {
-    const struct profile *profile = profile_find("sm_90");
-    int32_t local_bytes = INT32_MAX;
-    for (int letter = 0; (letter = getopt(argc, argv, "p:l:c:s:uek")) != -1;) {
+    struct wishes wishes = {0};
+    for (int letter = 0; (letter = getopt(argc, argv, "p:d:t:b:l:c:s:uek")) != -1;) {
         switch (letter) {
         case 'p':
-            profile = profile_find(optarg);
+            wishes.profile = optarg;
+            break;
+        case 'd':
+            wishes.device = optarg;
+            break;
+        case 't':
+            wishes.threads = optarg;
             break;
         case 'l':
-            local_bytes = (int32_t)strtol(optarg, NULL, 0);
+            wishes.local_bytes = optarg;
+            break;
+        case 'b':
+            options->venue.planned_points = INT64_C(1) << strtoul(optarg, NULL, 0) % 63;
             break;
         case 'c':
             options->candidates = (int)strtol(optarg, NULL, 0);
@@ -123,16 +162,13 @@ static bool parse_options(int argc, char **argv, struct options *options)
             return false;
         }
     }
-    if (profile) {
-        options->choice.profile = narrow_local_memory(*profile, local_bytes);
-    }
-    return profile && optind < argc && options->candidates > 0;
+    return optind < argc && options->candidates > 0 && settle_venue(&wishes, &options->venue);
 }
 
 int main(int argc, char **argv)
 {
-    struct options options = {.trial.run = run_interpreted, .candidates = 1};
-    options.trial.context = &options.choice;
+    struct options options = {.trial.run = run_at_venue, .candidates = 1};
+    options.trial.context = &options.venue;
     if (!parse_options(argc, argv, &options)) {
         (void)fputs(usage, stderr);
         return 2;
@@ -141,5 +177,6 @@ int main(int argc, char **argv)
     for (int i = optind; i < argc; i++) {
         all_pass &= try_shape(&options, argv[i]);
     }
+    jitfft_device_close(options.venue.device);
     return !all_pass;
 }

@@ -2,6 +2,7 @@
 #include "tests/checker/devices.h"
 
 #include "base/error.h"
+#include "runtime/internal.h"
 
 #include <ftw.h>
 #include <stdio.h>
@@ -12,7 +13,15 @@ static jitfft_status add_device(struct devices *devices, const char *name)
 {
     const jitfft_device_options options = {.name = name, .cache_dir = devices->cache_dir};
     TRY(jitfft_device_open_with(&options, &devices->all[devices->count]));
-    devices->count++;
+    const struct profile *own = device_profile(devices->all[devices->count++]);
+    const struct profile *other = NULL;
+    for (int position = 0; own->target == TARGET_HOST && (other = profile_at(position));
+         position++) {
+        if (strcmp(own->triple, other->triple) == 0 && other->lanes < own->lanes) {
+            TRY(device_open_narrowed(&options, other, &devices->all[devices->count]));
+            devices->is_narrowed[devices->count++] = true;
+        }
+    }
     return JITFFT_OK;
 }
 

@@ -10,6 +10,7 @@ enum {
 
 struct devices {
     jitfft_device *all[MAX_DEVICES];
+    bool is_narrowed[MAX_DEVICES]; /* the host again, as a processor with narrower vectors */
     int count;
     char cache_dir[32];
 };

@@ -5,9 +5,12 @@
 #include "planner/planner.h"
 #include "tests/checker/checker.h"
 
-/* Which schedule to run, straight from the planner. */
-struct choice {
-    struct profile profile;
+/* Which schedule to run, and where. */
+struct venue {
+    jitfft_device *device;  /* NULL for the interpreter */
+    struct profile profile; /* the device's, or narrower */
+    int64_t planned_points; /* unless 0, the schedule is one for a batch of so many in all */
+    int reruns;             /* on a device: runs of the same plan before the one that is checked */
     int candidate; /* the position among the planner's candidates, or past them for the last */
     struct report *report; /* optional */
 };
@@ -25,13 +28,17 @@ struct generated {
     int64_t batch;
 };
 
-jitfft_status generate_choice(struct arena *arena, const jitfft_desc *desc,
-                              const struct choice *choice, struct generated *generated);
+jitfft_status generate_for_venue(struct arena *arena, const jitfft_desc *desc,
+                              const struct venue *venue, struct generated *generated);
 
-/* The profile with at most that much local memory for a block. */
-struct profile narrow_local_memory(struct profile profile, int32_t bytes);
+/* Queues the plan on a device's arrays, which are by enum buffer. */
+jitfft_status execute_trial(const jitfft_plan *plan, const struct trial *trial,
+                            void *const *arrays, void *stream);
 
-/* Its context is a struct choice. */
-runner run_interpreted;
+/* Prints the options with which `try` repeats the trial. */
+void print_venue(const struct trial *trial);
+
+/* Its context is a struct venue. */
+runner run_at_venue;
 
 #endif

@@ -148,7 +148,12 @@ static jitfft_status record_store(const struct reach *r, struct history *history
             return race(r, "load", history->readers[i]);
         }
     }
-    history->writer = stamp_of(r);
+    /* Where barriers are not needed, only they and loads keep two stores in order. */
+    if (changes && r->m->interpretation->in_lockstep && !history->readers[0].epoch &&
+        !is_complete(r->block, history->writer)) {
+        return race(r, "store that nothing has loaded,", history->writer);
+    }
+    *history = (struct history){.writer = stamp_of(r)};
     return JITFFT_OK;
 }
 

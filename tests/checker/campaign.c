@@ -1,0 +1,69 @@
+/* Collects trials and checks them in parallel. */
+#include "tests/checker/campaign.h"
+
+#include "runtime/internal.h"
+#include "runtime/threads.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+struct entry {
+    struct trial trial;
+    struct venue venue;
+    bool has_passed;
+    double error;
+};
+
+void campaign_add(struct campaign *campaign, struct trial trial, struct venue venue)
+{
+    struct entry *entries = reallocarray(campaign->entries, campaign->count + 1, sizeof *entries);
+    if (!entries) {
+        abort();
+    }
+    trial.run = trial.run ? trial.run : run_at_venue;
+    entries[campaign->count++] = (struct entry){.trial = trial, .venue = venue};
+    campaign->entries = entries;
+}
+
+static jitfft_status check_entry(void *context, int index)
+{
+    struct entry *entry = &((struct entry *)context)[index];
+    entry->trial.context = &entry->venue;
+    entry->has_passed = check_trial(&entry->trial, &entry->error) == JITFFT_OK;
+    if (!entry->has_passed) {
+        flockfile(stdout);
+        printf("FAILED try ");
+        print_venue(&entry->trial);
+        printf(" %s\n", jitfft_last_error());
+        (void)fflush(stdout);
+        funlockfile(stdout);
+    }
+    return JITFFT_OK;
+}
+
+int campaign_failures(struct campaign *campaign)
+{
+    (void)run_jobs(campaign->count, check_entry, campaign->entries);
+    int failures = 0;
+    double worst = 0;
+    for (int i = 0; i < campaign->count; i++) {
+        const struct entry *entry = &campaign->entries[i];
+        failures += !entry->has_passed;
+        worst = entry->has_passed && entry->error > worst ? entry->error : worst;
+    }
+    printf("%d of %d trials passed, with errors up to %.2f of the bound.\n",
+           campaign->count - failures, campaign->count, worst);
+    free(campaign->entries);
+    *campaign = (struct campaign){0};
+    return failures;
+}
+
+struct venue interpreter_venue(const char *profile)
+{
+    return (struct venue){.profile = *profile_find(profile)};
+}
+
+struct venue device_venue(jitfft_device *device)
+{
+    return (struct venue){.device = device, .profile = *device_profile(device)};
+}
