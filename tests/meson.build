@@ -1,9 +1,9 @@
 subdir('checker')
 
-executable('try', 'try.c', dependencies: checker, build_by_default: false)
+executable('try', 'try.c', dependencies: checker)
 
 ptxas = find_program('ptxas', '/usr/local/cuda/bin/ptxas', required: false)
-foreach name : ['compiler', 'interpreter_faults', 'lowering']
+foreach name : ['cases', 'checker_faults', 'compiler', 'interpreter_faults', 'lowering', 'transforms']
   test(
     name,
     executable(name, name + '.c', dependencies: [checker, dependency('cmocka')]),

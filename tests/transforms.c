@@ -132,7 +132,8 @@ static jitfft_status assemble_drawn(struct arena *arena, void *context)
 {
     uint64_t random = *(int *)context;
     const struct profile *profile = draw_profile(&random);
-    struct venue venue = interpreter_venue(profile->target == TARGET_NVPTX ? profile->name : "sm_90");
+    struct venue venue =
+        interpreter_venue(profile->target == TARGET_NVPTX ? profile->name : "sm_90");
     vary_venue(&random, &venue);
     const struct trial trial = draw_trial(&random, 1 << 22);
     struct generated generated;

@@ -9,18 +9,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char usage[] = "usage: try [OPTION]... SHAPE...\n"
-                            "  -p PROFILE  plan for it (default sm_90)\n"
-                            "  -d DEVICE   run there, by default with its profile, instead of in the interpreter\n"
+static const char usage[] =
+    "usage: try [OPTION]... SHAPE...\n"
+    "  -p PROFILE  plan for it (default sm_90)\n"
+    "  -d DEVICE   run there, by default with its profile, instead of in the interpreter\n"
     "  -t THREADS  narrow a block's threads\n"
     "  -b LOG2     plan a batch as if it had 2^LOG2 points in all\n"
     "  -l BYTES    narrow a block's local memory\n"
-                            "  -c COUNT    try that many of the planner's candidates (default 1)\n"
-                            "  -s SEED     of the noise and the order of the blocks\n"
-                            "  -u          align the arrays as little as the shape allows\n"
-                            "  -e          print each schedule\n"
-                            "  -k          print each kernel's IR\n"
-                            "Costs are bank turns and sectors, over the least possible.\n";
+    "  -c COUNT    try that many of the planner's candidates (default 1)\n"
+    "  -s SEED     of the noise and the order of the blocks\n"
+    "  -u          align the arrays as little as the shape allows\n"
+    "  -e          print each schedule\n"
+    "  -k          print each kernel's IR\n"
+    "Costs are bank turns and sectors, over the least possible.\n";
 
 struct options {
     struct trial trial;
@@ -108,8 +109,9 @@ static bool settle_venue(const struct wishes *wishes, struct venue *venue)
         return false;
     }
     const jitfft_device_options named = {.name = wishes->device};
-    if (wishes->device && (wishes->profile ? device_open_narrowed(&named, profile, &venue->device)
-                            : jitfft_device_open_with(&named, &venue->device)) != JITFFT_OK) {
+    if (wishes->device &&
+        (wishes->profile ? device_open_narrowed(&named, profile, &venue->device)
+                         : jitfft_device_open_with(&named, &venue->device)) != JITFFT_OK) {
         (void)fprintf(stderr, "%s\n", jitfft_last_error());
         return false;
     }

@@ -35,7 +35,7 @@ static void enlarge_batch(struct problem *problem, int64_t points)
 }
 
 static jitfft_status choose_schedule(struct arena *arena, const jitfft_desc *desc,
-                              const struct venue *venue, struct generated *generated)
+                                     const struct venue *venue, struct generated *generated)
 {
     struct problem problem;
     TRY(problem_from_desc(desc, &problem, &generated->batch));
@@ -52,7 +52,7 @@ static jitfft_status choose_schedule(struct arena *arena, const jitfft_desc *des
 }
 
 jitfft_status generate_for_venue(struct arena *arena, const jitfft_desc *desc,
-                              const struct venue *venue, struct generated *generated)
+                                 const struct venue *venue, struct generated *generated)
 {
     TRY(choose_schedule(arena, desc, venue, generated));
     for (int launch = 0; launch < generated->program->launch_count; launch++) {
@@ -83,7 +83,7 @@ static struct interpretation arguments_of(struct arena *arena, const struct tria
 }
 
 static jitfft_status run_interpreted(struct arena *arena, const struct trial *trial,
-                              const struct arrays *arrays)
+                                     const struct arrays *arrays)
 {
     const struct venue *venue = trial->context;
     struct generated generated;
@@ -107,8 +107,8 @@ static jitfft_status make_plan(struct arena *arena, const struct trial *trial, j
     return plan_from_schedule(venue->device, &trial->desc, generated.schedule, plan);
 }
 
-jitfft_status execute_trial(const jitfft_plan *plan, const struct trial *trial,
-                            void *const *arrays, void *stream)
+jitfft_status execute_trial(const jitfft_plan *plan, const struct trial *trial, void *const *arrays,
+                            void *stream)
 {
     const jitfft_args args = {
         .in = arrays[BUFFER_IN],

@@ -29,11 +29,11 @@ struct generated {
 };
 
 jitfft_status generate_for_venue(struct arena *arena, const jitfft_desc *desc,
-                              const struct venue *venue, struct generated *generated);
+                                 const struct venue *venue, struct generated *generated);
 
 /* Queues the plan on a device's arrays, which are by enum buffer. */
-jitfft_status execute_trial(const jitfft_plan *plan, const struct trial *trial,
-                            void *const *arrays, void *stream);
+jitfft_status execute_trial(const jitfft_plan *plan, const struct trial *trial, void *const *arrays,
+                            void *stream);
 
 /* Prints the options with which `try` repeats the trial. */
 void print_venue(const struct trial *trial);
