@@ -1,9 +1,13 @@
 subdir('checker')
 
-executable('try', 'try.c', dependencies: checker)
+suites = ['compiler', 'interpreter_faults', 'lowering']
+if import('fs').exists('../planner/problem.c')
+  executable('try', 'try.c', dependencies: checker)
+  suites += ['cases', 'checker_faults', 'transforms']
+endif
 
 ptxas = find_program('ptxas', '/usr/local/cuda/bin/ptxas', required: false)
-foreach name : ['cases', 'checker_faults', 'compiler', 'interpreter_faults', 'lowering', 'transforms']
+foreach name : suites
   test(
     name,
     executable(name, name + '.c', dependencies: [checker, dependency('cmocka')]),
