@@ -1,13 +1,8 @@
 /* Shapes: every description prints and parses back, and bad text is refused with its reason. */
 #include "base/integers.h"
-#include "jitfft.h"
+#include "tests/suite.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
-
-#include <cmocka.h>
 
 static int64_t draw(unsigned short seed[3], int64_t limit)
 {
@@ -64,8 +59,8 @@ static void every_description_parses_back(void **state)
         jitfft_desc parsed;
         char shape[JITFFT_MAX_SHAPE];
         draw_desc(seed, &desc);
-        assert_int_equal(jitfft_shape_print(&desc, shape, sizeof shape), JITFFT_OK);
-        assert_int_equal(jitfft_shape_parse(shape, &parsed), JITFFT_OK);
+        assert_ok(jitfft_shape_print(&desc, shape, sizeof shape));
+        assert_ok(jitfft_shape_parse(shape, &parsed));
         assert_int_equal(parsed.kind, desc.kind);
         assert_int_equal(parsed.precision, desc.precision);
         assert_memory_equal(parsed.n, desc.n, sizeof desc.n);
@@ -92,8 +87,8 @@ static void shapes_print_in_one_spelling(void **state)
     for (int i = 0; i < COUNT_OF(cases); i++) {
         jitfft_desc desc;
         char shape[JITFFT_MAX_SHAPE];
-        assert_int_equal(jitfft_shape_parse(cases[i][0], &desc), JITFFT_OK);
-        assert_int_equal(jitfft_shape_print(&desc, shape, sizeof shape), JITFFT_OK);
+        assert_ok(jitfft_shape_parse(cases[i][0], &desc));
+        assert_ok(jitfft_shape_print(&desc, shape, sizeof shape));
         assert_string_equal(shape, cases[i][1]);
     }
 }
@@ -122,10 +117,7 @@ static void bad_shapes_name_the_field_and_value(void **state)
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         jitfft_desc desc = {.batch = 7};
-        assert_int_equal(jitfft_shape_parse(cases[i][0], &desc), JITFFT_ERROR_INVALID);
-        if (!strstr(jitfft_last_error(), cases[i][1])) {
-            fail_msg("\"%s\" lacks \"%s\"", jitfft_last_error(), cases[i][1]);
-        }
+        assert_fails_with(jitfft_shape_parse(cases[i][0], &desc), cases[i][1]);
         assert_int_equal(desc.batch, 7);
     }
 }
@@ -141,7 +133,7 @@ static void bad_arguments_are_refused(void **state)
     assert_int_equal(jitfft_shape_parse("c2c:f32:8", NULL), JITFFT_ERROR_INVALID);
     assert_int_equal(jitfft_shape_print(NULL, shape, sizeof shape), JITFFT_ERROR_INVALID);
     assert_int_equal(jitfft_shape_print(&desc, shape, strlen("c2c:f32:8")), JITFFT_ERROR_INVALID);
-    assert_int_equal(jitfft_shape_print(&desc, shape, sizeof "c2c:f32:8"), JITFFT_OK);
+    assert_ok(jitfft_shape_print(&desc, shape, sizeof "c2c:f32:8"));
 }
 
 int main(void)

@@ -31,7 +31,9 @@ struct stored {
 
 bool is_npy(const struct contents *contents)
 {
-    return contents->size >= MAGIC_BYTES && memcmp(contents->bytes, magic, MAGIC_BYTES) == 0;
+    /* A file that ends within the magic string is a damaged one, not CSV. */
+    const size_t size = contents->size < MAGIC_BYTES ? contents->size : MAGIC_BYTES;
+    return size > 0 && memcmp(contents->bytes, magic, size) == 0;
 }
 
 static uint64_t unsigned_at(const unsigned char *bytes, int size, bool big_endian)
@@ -110,7 +112,7 @@ static bool parse_header(const char *header, struct stored *stored, struct array
 static bool read_header(const struct contents *contents, struct stored *stored, struct array *array)
 {
     const unsigned char *bytes = (const unsigned char *)contents->bytes;
-    const int version = bytes[MAGIC_BYTES];
+    const int version = contents->size > MAGIC_BYTES ? bytes[MAGIC_BYTES] : 0;
     const int count_bytes = version == 1 ? 2 : 4;
     const size_t start = MAGIC_BYTES + VERSION_BYTES + count_bytes;
     if (contents->size < start) {
