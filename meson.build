@@ -72,4 +72,10 @@ jitfft_dep = declare_dependency(link_with: libjitfft, include_directories: publi
 meson.override_dependency('jitfft', jitfft_dep)
 
 subdir('tools')
-subdir('tests')
+subdir('examples')
+install_man('docs/jitfft.1')
+
+tests = get_option('tests').disable_auto_if(meson.is_subproject())
+if dependency('cmocka', required: tests).found() and dependency('fftw3l', required: tests).found()
+  subdir('tests')
+endif

@@ -11,7 +11,7 @@ examples = {'manual': manual_source, 'round_trip': 'round_trip.c', 'tones': 'ton
 foreach name, source : examples
   test(
     name,
-    executable(name, source, dependencies: [jitfft_dep, libm]),
+    executable(name, source, dependencies: [jitfft_dep, libm], link_args: '-Wl,--allow-shlib-undefined'),
     env: {'JITFFT_CACHE_DIR': meson.current_build_dir() / 'cache'},
     depends: compiler,
     suite: 'examples',

@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Installs the Debian or Ubuntu packages of the named groups, if any is missing.
+# Usage: tools/packages.sh build|test|lint...
+set -euo pipefail
+
+declare -rA groups=(
+    [build]='gcc libc6-dev binutils meson ninja-build pkg-config llvm-19-dev lld-19 libxxhash-dev'
+    [test]='libcmocka-dev libfftw3-dev python3 python3-numpy python3-pytest g++ cmake git xz-utils'
+    [lint]='clang-format-19 clang-tidy-19 shellcheck black flake8 mypy groff-base'
+)
+
+if ! command -v apt-get >/dev/null; then
+    echo "This system has no apt-get. It needs its own equivalents of:" >&2
+    for group in "$@"; do
+        echo "  ${groups[$group]}" >&2
+    done
+    exit 0
+fi
+
+missing=()
+for group in "$@"; do
+    for package in ${groups[$group]}; do
+        if [[ $(dpkg-query --show --showformat '${db:Status-Status}\n' "$package" 2>/dev/null) != installed* ]]; then
+            missing+=("$package")
+        fi
+    done
+done
+
+if ((${#missing[@]} > 0)); then
+    echo "Installing ${missing[*]}"
+    apt=(env DEBIAN_FRONTEND=noninteractive apt-get --quiet=2)
+    if ((EUID != 0)); then
+        apt=(sudo "${apt[@]}")
+    fi
+    "${apt[@]}" update
+    "${apt[@]}" install --no-install-recommends "${missing[@]}"
+fi
