@@ -1,0 +1,92 @@
+fixture_dependencies = [dependency('cmocka')] + system_libraries
+fixture = declare_dependency(
+  link_with: [
+    static_library(
+      'fixture',
+      'fixture.c',
+      include_directories: private_includes,
+      dependencies: fixture_dependencies,
+    ),
+    core,
+  ],
+  include_directories: private_includes,
+  dependencies: fixture_dependencies,
+)
+
+# localedef fails for the categories that are left out, but writes the one that is needed.
+comma_locale = custom_target(
+  'comma',
+  input: ['comma.locale', 'comma.charmap'],
+  output: 'comma.log',
+  command: [
+    find_program('sh'),
+    '-c', 'localedef -c -i "$0" -f "$1" "$2/comma" 2>&1 || true',
+    '@INPUT@',
+    '@OUTDIR@',
+  ],
+  capture: true,
+  build_by_default: true,
+)
+
+wrapped = []
+foreach function : 'calloc free malloc openat64 posix_memalign realloc strdup write'.split()
+  wrapped += '-Wl,--wrap=' + function
+endforeach
+
+runtime_suites = {}
+foreach name, options : {
+  'cached_plans': {'c_args': '-DLOCALE_FOLDER="@0@"'.format(meson.current_build_dir())},
+  'devices': {},
+  'entries': {},
+  'plans': {},
+  'shortages': {'link_args': wrapped},
+}
+  runtime_suites += {name: executable(name, name + '.c', dependencies: fixture, kwargs: options)}
+  test(name, runtime_suites[name], depends: [compiler, comma_locale], suite: 'runtime', timeout: 300)
+endforeach
+
+test(
+  'exports',
+  find_program('sh'),
+  args: [
+    '-ec',
+    'names=$(nm -Dj --defined-only "$0"; nm -gj --defined-only "$1"); test -n "$names"; ! echo "$names" | grep -Ev "^(jitfft_|__|$)|:$"',
+    libjitfft,
+    libjitfft_static,
+  ],
+  suite: 'runtime',
+)
+
+# The mock driver is written against the toolkit's header, which is what makes it a check.
+cuda_headers = []
+foreach folder : ['/usr/local/cuda/include', '/opt/cuda/include']
+  if cuda_headers.length() == 0 and import('fs').exists(folder / 'cuda.h')
+    cuda_headers = ['-isystem', folder]
+  endif
+endforeach
+if cc.has_header_symbol('cuda.h', 'cuLaunchKernelEx', args: cuda_headers)
+  subdir('mock_cuda')
+  test(
+    'plans_on_mock',
+    runtime_suites['plans'],
+    args: '--mock',
+    env: {'LD_LIBRARY_PATH': meson.current_build_dir() / 'mock_cuda'},
+    depends: [compiler, mock_cuda],
+    suite: 'runtime',
+    timeout: 300,
+  )
+  test(
+    'driver',
+    executable('driver', 'driver.c', dependencies: fixture, link_with: mock_cuda),
+    depends: compiler,
+    suite: 'runtime',
+    timeout: 300,
+  )
+else
+  test(
+    'driver',
+    find_program('sh'),
+    args: ['-c', 'echo "skipped: the mock driver needs cuda.h"; exit 77'],
+    suite: 'runtime',
+  )
+endif
