@@ -1,9 +1,10 @@
 subdir('checker')
 
-suites = ['compiler', 'interpreter_faults', 'lowering']
+suites = ['compiler', 'interpreter_faults', 'lowering', 'shape']
 if import('fs').exists('../planner/problem.c')
   executable('try', 'try.c', dependencies: checker)
   suites += ['cases', 'checker_faults', 'transforms']
+  subdir('runtime')
 endif
 
 ptxas = find_program('ptxas', '/usr/local/cuda/bin/ptxas', required: false)
@@ -16,3 +17,5 @@ foreach name : suites
     timeout: 600,
   )
 endforeach
+
+subdir('tools')
