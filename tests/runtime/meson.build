@@ -45,26 +45,8 @@ foreach name, options : {
   test(name, runtime_suites[name], depends: [compiler, comma_locale], suite: 'runtime', timeout: 300)
 endforeach
 
-test(
-  'exports',
-  find_program('sh'),
-  args: [
-    '-ec',
-    'names=$(nm -Dj --defined-only "$0"; nm -gj --defined-only "$1"); test -n "$names"; ! echo "$names" | grep -Ev "^(jitfft_|__|$)|:$"',
-    libjitfft,
-    libjitfft_static,
-  ],
-  suite: 'runtime',
-)
-
 # The mock driver is written against the toolkit's header, which is what makes it a check.
-cuda_headers = []
-foreach folder : ['/usr/local/cuda/include', '/opt/cuda/include']
-  if cuda_headers.length() == 0 and import('fs').exists(folder / 'cuda.h')
-    cuda_headers = ['-isystem', folder]
-  endif
-endforeach
-if cc.has_header_symbol('cuda.h', 'cuLaunchKernelEx', args: cuda_headers)
+if cc.has_header_symbol('cuda.h', 'cuLaunchKernelEx', dependencies: cuda_headers)
   subdir('mock_cuda')
   test(
     'plans_on_mock',

@@ -4,7 +4,6 @@ mock_cuda = shared_library(
   'device.c',
   'streams.c',
   soversion: 1,
-  c_args: cuda_headers,
   include_directories: private_includes,
-  dependencies: system_libraries,
+  dependencies: [cuda_headers, system_libraries],
 )
