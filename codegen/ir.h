@@ -2,8 +2,8 @@
  *
  * A kernel is a flat list of instructions. IR_IF and IR_LOOP open a region that IR_END closes. A
  * value is visible until the region that defines it ends, so there are no phi nodes. Barriers stand
- * only where all threads of the block agree on every enclosing condition. A load or a barrier stands
- * between any two stores of different values to one scalar.
+ * only where all threads of the block agree on every enclosing condition. A load or a barrier
+ * stands between any two stores of different values to one scalar.
  *
  * Every kernel has the same parameters: a pointer for each buffer before BUFFER_LOCAL, the batch as
  * an i64, and FACTOR_COUNT reals of the kernel's type. */
