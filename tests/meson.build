@@ -1,3 +1,6 @@
+# Stands for a test that cannot be built here. Its argument says why.
+skipped = find_program('skipped.sh')
+
 subdir('checker')
 
 suites = ['compiler', 'interpreter_faults', 'lowering', 'shape']

@@ -27,7 +27,7 @@ static inline double read_real(enum ir_type storage, const char *address)
         return scalar.f32;
     case IR_F16:
         memcpy(&scalar, address, sizeof scalar.f16);
-        return scalar.f16;
+        return (double)scalar.f16;
     default:
         memcpy(&scalar, address, sizeof scalar.u16);
         scalar.u32 = (uint32_t)scalar.u16 << 16;

@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 tools/packages.sh build
 if [[ ! -f build/build.ninja ]]; then
-    meson setup build
+    meson setup build -Dtests=disabled
 fi
 meson compile -C build
 

@@ -1,15 +1,13 @@
 # The compiler is a program of its own, and the only one that links LLVM.
 # Meson's own search for LLVM would demand a C++ compiler.
-llvm_config = find_program(
-  ['llvm-config-19', 'llvm-config-20', 'llvm-config-21', 'llvm-config-22', 'llvm-config'],
-  version: '>=19',
-)
+llvm_config = find_program(get_option('llvm_config'), version: '>=19')
 llvm_facts = {}
 foreach fact : ['bindir', 'includedir', 'libdir', 'libs']
   llvm_facts += {fact: run_command(llvm_config, '--link-shared', '--' + fact, check: true).stdout().strip()}
 endforeach
+# LLVM 22 deprecates the global context, which is all that a process with one module needs.
 llvm = declare_dependency(
-  compile_args: ['-isystem', llvm_facts['includedir']],
+  compile_args: ['-isystem', llvm_facts['includedir'], '-Wno-deprecated-declarations'],
   link_args: ['-L' + llvm_facts['libdir'], '-Wl,-rpath,' + llvm_facts['libdir']] + llvm_facts['libs'].split(),
 )
 linker = find_program(llvm_facts['bindir'] / 'ld.lld', 'ld.lld')

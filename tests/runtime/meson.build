@@ -65,10 +65,5 @@ if cc.has_header_symbol('cuda.h', 'cuLaunchKernelEx', dependencies: cuda_headers
     timeout: 300,
   )
 else
-  test(
-    'driver',
-    find_program('sh'),
-    args: ['-c', 'echo "skipped: the mock driver needs cuda.h"; exit 77'],
-    suite: 'runtime',
-  )
+  test('driver', skipped, args: 'the mock driver needs cuda.h', suite: 'runtime')
 endif

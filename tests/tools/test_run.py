@@ -32,7 +32,9 @@ def frames(signal: Array) -> Array:
 
 
 def with_gaps(values: Array) -> Array:
-    return np.stack([values, 0 * values], axis=-1).ravel()[:-1]
+    spread = np.zeros(2 * len(values) - 1, values.dtype)
+    spread[::2] = values
+    return spread
 
 
 CASES: list[tuple[str, tuple[int, ...], str, Callable[[Array], Array]]] = [

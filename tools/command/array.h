@@ -30,6 +30,13 @@ struct csv_options {
 /* It cuts the contents up. */
 bool csv_read(struct contents *contents, const struct csv_options *options, struct array *array);
 
+/* Reads either format, which it tells by the contents. */
+static inline bool array_read(struct contents *contents, const struct csv_options *options,
+                              struct array *array)
+{
+    return is_npy(contents) ? npy_read(contents, array) : csv_read(contents, options, array);
+}
+
 /* The caller checks the file for errors. */
 void npy_write(FILE *file, const struct array *array);
 void csv_write(FILE *file, const struct array *array);

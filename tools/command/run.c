@@ -91,9 +91,8 @@ static const struct argp parser = {
 static bool read_input(struct job *job)
 {
     struct contents contents;
-    const bool ok = contents_read(&contents, job->input_path) &&
-                    (is_npy(&contents) ? npy_read(&contents, &job->input)
-                                       : csv_read(&contents, &job->csv, &job->input));
+    const bool ok =
+        contents_read(&contents, job->input_path) && array_read(&contents, &job->csv, &job->input);
     free(contents.bytes);
     return ok;
 }

@@ -2,6 +2,8 @@
 #include "tools/command/commands.h"
 #include "tools/common/shapes.h"
 
+#include <limits.h>
+
 enum {
     KEY_DEVICE = 1024,
     KEY_TARGET,
@@ -10,7 +12,6 @@ enum {
     KEY_RECORD,
     KEY_DUMP,
     KEY_FROM,
-    MAX_THREADS = 4096,
 };
 
 /* --target comes first, so that the list can be had without it. */
@@ -40,7 +41,7 @@ static error_t parse_device_option(int key, char *value, struct argp_state *stat
         options->target = value;
         break;
     case KEY_THREADS:
-        options->threads = (int)option_number(state, "--threads", value, 1, MAX_THREADS);
+        options->threads = (int)option_number(state, "--threads", value, 1, INT_MAX);
         break;
     case KEY_CACHE_DIR:
         options->cache_dir = value;
