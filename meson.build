@@ -68,6 +68,7 @@ import('pkgconfig').generate(
   libraries_private: ['-lm', '-ldl', '-pthread'],
   description: 'Fast Fourier transforms, compiled for their shape and device',
 )
+install_data('tools/jitfft-config.cmake', install_dir: get_option('libdir') / 'cmake/jitfft')
 jitfft_dep = declare_dependency(link_with: libjitfft, include_directories: public_includes)
 meson.override_dependency('jitfft', jitfft_dep)
 

@@ -38,11 +38,10 @@ int main(void)
 CMAKE_PROJECT = """
 cmake_minimum_required(VERSION 3.16)
 project(user C CXX)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(jitfft REQUIRED IMPORTED_TARGET jitfft)
+find_package(jitfft REQUIRED)
 foreach(language c cpp)
   add_executable(from_${language} main.${language})
-  target_link_libraries(from_${language} PkgConfig::jitfft)
+  target_link_libraries(from_${language} jitfft::jitfft)
 endforeach()
 """
 

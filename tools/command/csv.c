@@ -189,6 +189,10 @@ static bool read_before_numbers(struct reader *reader, char *line)
 
 static bool read_line(struct reader *reader, char *line)
 {
+    /* This is how pandas tells a missing number from an empty row. */
+    if (strcmp(line, "\"\"") == 0 && !reader->imag_column) {
+        return FAILURE("its one cell is empty");
+    }
     if (!reader->separator) {
         return read_before_numbers(reader, line);
     }
@@ -243,8 +247,10 @@ bool csv_read(struct contents *contents, const struct csv_options *options, stru
     array->is_complex = reader.imag_column != 0;
     array->lengths[0] = array->elements;
     if (array->elements == 0 && reader.heading.line > 0) {
-        return FAILURE("%s:%" PRId64 ": '%s' is the last line, and none is re,im or one real",
-                       contents->name, reader.heading.line, reader.heading.text);
+        return FAILURE("%s:%" PRId64 ": '%s' is the last line, and none is re,im or one real%s",
+                       contents->name, reader.heading.line, reader.heading.text,
+                       reader.heading.damaged ? ". To pass over other columns, give --columns"
+                                              : "");
     }
     return array->elements > 0 || FAILURE("%s holds no numbers", contents->name);
 }
