@@ -62,7 +62,7 @@ sealed_object = custom_target(
 )
 libjitfft_static = static_library('jitfft', sealed_object, link_language: 'c', install: true)
 
-install_headers('include/jitfft.h')
+install_headers('include/jitfft.h', 'include/jitfft_opencl.h')
 import('pkgconfig').generate(
   libjitfft,
   libraries_private: ['-lm', '-ldl', '-pthread'],

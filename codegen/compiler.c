@@ -2,6 +2,7 @@
 #include "codegen/compiler.h"
 
 #include "base/error.h"
+#include "codegen/opencl_c.h"
 #include "codegen/process.h"
 #include "codegen/protocol.h"
 
@@ -85,6 +86,17 @@ static jitfft_status find_compiler(struct arena *arena, const char **path)
     return JITFFT_OK;
 }
 
+static jitfft_status look_for_compiler(struct arena *arena, void *context)
+{
+    (void)context;
+    return find_compiler(arena, &(const char *){NULL});
+}
+
+bool compiler_is_present(void)
+{
+    return arena_run(look_for_compiler, NULL) == JITFFT_OK;
+}
+
 static bool unpack(struct blob output, struct compiled *compiled)
 {
     struct response response;
@@ -108,6 +120,13 @@ jitfft_status compile_kernel(struct arena *arena, const struct profile *profile,
                              const struct ir_kernel *kernel, bool with_listings,
                              struct compiled *compiled)
 {
+    if (profile->target == TARGET_OPENCL_C) {
+        struct text text = {.arena = arena};
+        TRY(print_opencl_c(&text, profile, kernel));
+        const struct blob source = {text.chars, text.length};
+        *compiled = (struct compiled){.code = source, .assembly = source};
+        return JITFFT_OK;
+    }
     const char *arguments[] = {NULL, NULL};
     TRY(find_compiler(arena, &arguments[0]));
     const struct request request = {JITFFT_PROTOCOL, *profile, kernel->header, with_listings};

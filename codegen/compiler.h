@@ -7,7 +7,9 @@
 #include "planner/profile.h"
 
 /* The one entry point of every compiled kernel. On a GPU its parameters are BUFFER_LOCAL pointers,
- * an int64_t and FACTOR_COUNT reals of the kernel's type, and all its local memory is dynamic. */
+ * an int64_t and FACTOR_COUNT reals of the kernel's type. OpenCL's buffers are handles, so there
+ * an offset in bytes follows for each: a uint64_t, or without i64 a uint32_t like the batch. Local
+ * memory is dynamic under CUDA, and elsewhere part of the kernel. */
 #define KERNEL_NAME "jitfft_kernel"
 
 enum {
@@ -32,9 +34,9 @@ struct blob {
 };
 
 struct compiled {
-    struct blob code;     /* PTX text, or for the host a shared object that imports nothing */
-    struct blob llvm_ir;  /* with listings: the optimised module */
-    struct blob assembly; /* with listings: for NVPTX, the same as the code */
+    struct blob code;     /* PTX or OpenCL C, or a shared object that imports nothing */
+    struct blob llvm_ir;  /* with listings: the optimised module, if LLVM had a part */
+    struct blob assembly; /* with listings: the same as the code, if that is text */
 };
 
 /* Compiles one kernel. Calls from several threads run in parallel. A missing or failing compiler
@@ -42,5 +44,8 @@ struct compiled {
 jitfft_status compile_kernel(struct arena *arena, const struct profile *profile,
                              const struct ir_kernel *kernel, bool with_listings,
                              struct compiled *compiled);
+
+/* Whether kernels that need LLVM can be compiled here. */
+bool compiler_is_present(void);
 
 #endif

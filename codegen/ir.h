@@ -160,6 +160,9 @@ static inline int ir_access_bytes(struct ir_access access)
     return access.width * ir_type_bytes(access.storage);
 }
 
+const char *ir_type_name(enum ir_type type);
+const char *ir_buffer_name(enum buffer buffer);
+
 void ir_print(struct text *text, const struct ir_kernel *kernel);
 
 /* One instruction, with no line end. */

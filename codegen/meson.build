@@ -1,10 +1,10 @@
 # What the compiler, a program of its own, shares with the library.
 ir_sources = files('ir.c', 'print.c', 'process.c', 'ranges.c', 'validate.c')
-codegen_sources = ir_sources + files('builder.c', 'compiler.c')
+codegen_sources = ir_sources + files('builder.c', 'compiler.c', 'opencl_c.c')
 
 # The number after the version counts changes to the kernel IR or the protocol within one.
 add_project_arguments(
-  '-DJITFFT_PROTOCOL="jitfft @0@/1"'.format(meson.project_version()),
+  '-DJITFFT_PROTOCOL="jitfft @0@/2"'.format(meson.project_version()),
   '-DJITFFT_LIBEXECDIR="@0@"'.format(get_option('libexecdir')),
   '-DJITFFT_INSTALLED_LIBEXECDIR="@0@"'.format(get_option('prefix') / get_option('libexecdir')),
   language: 'c',

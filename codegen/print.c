@@ -66,6 +66,16 @@ static void print_access(struct text *text, const struct ir_kernel *kernel,
     print_operand(text, kernel, " if ", instruction->operands[IR_PREDICATE]);
 }
 
+const char *ir_type_name(enum ir_type type)
+{
+    return NAME(type_names, type);
+}
+
+const char *ir_buffer_name(enum buffer buffer)
+{
+    return NAME(buffer_names, buffer);
+}
+
 void ir_print_instruction(struct text *text, const struct ir_kernel *kernel, ir_value value)
 {
     const struct ir_instruction *instruction = &kernel->instructions[value];

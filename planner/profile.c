@@ -24,6 +24,12 @@
     .has_f64 = 1, .units = 4, .megahertz = 3000, .f64_slowdown = 1, .shared_cache = 16 * MIB,      \
     .memory_gbps = 40
 
+#define OPENCL(name_, lanes_, threads, local_kib, registers)                                       \
+    .name = name_, .target = TARGET_OPENCL_C, .is_opencl = 1, .lanes = (lanes_),                   \
+    .block_threads = (threads), .block_local = (local_kib) * KIB, .thread_registers = (registers), \
+    .unit_threads = 4 * (threads), .unit_blocks = 16, .unit_local = (local_kib) * KIB,             \
+    .unit_registers = 2 * (threads) * (registers), .cluster_blocks = 1
+
 /* NVIDIA's stand oldest first. Cards newer than sm_90 take its PTX, which their driver assembles.
  */
 // NOLINTBEGIN(bugprone-macro-parentheses): a string that fills an array cannot stand in parentheses
@@ -45,6 +51,12 @@ static const struct profile profiles[] = {
     {NVIDIA("sm_120", "sm_90", 99, 1536, 24), .cluster_blocks = 1, .has_early_launch = 1,
      .units = 84, .megahertz = 2600, .f64_slowdown = 64, .shared_cache = 64 * MIB,
      .memory_gbps = 850},
+    {OPENCL("opencl", 32, 256, 64, 128), .has_f64 = 1, .units = 16, .megahertz = 1500,
+     .f64_slowdown = 16, .shared_cache = 4 * MIB, .memory_gbps = 200},
+    /* The least that a board like the i.MX 8M may offer. */
+    {OPENCL("opencl-embedded", 16, 16, 4, 128), .lacks_i64 = 1, .emulates_fma = 1,
+     .rounds_toward_zero = 1, .units = 1, .megahertz = 800, .f64_slowdown = 1,
+     .shared_cache = 64 * KIB, .memory_gbps = 4},
     {HOST("x86-64", "x86_64-unknown-linux-gnu", 4, 16)},
     {HOST("x86-64-v3", "x86_64-unknown-linux-gnu", 8, 16)},
     {HOST("x86-64-v4", "x86_64-unknown-linux-gnu", 16, 32)},
@@ -79,4 +91,26 @@ const struct profile *profile_for_cuda(int major, int minor)
     }
     /* An unknown family gets the smallest limits among the recent ones. */
     return major > 9 ? profile_find("sm_120") : NULL;
+}
+
+const struct profile *profile_for_amd(const char *architecture)
+{
+    char name[sizeof profiles[0].name];
+    (void)snprintf(name, sizeof name, "%.*s", (int)strcspn(architecture, ":"), architecture);
+    const struct profile *profile = profile_find(name);
+    return profile && profile->target == TARGET_AMDGPU ? profile : NULL;
+}
+
+struct profile profile_under_opencl(const struct profile *native)
+{
+    struct profile profile = *native;
+    (void)snprintf(profile.name, sizeof profile.name, "%.16s-opencl", native->name);
+    if (profile.target == TARGET_NVPTX) {
+        /* PTX for CUDA builds and launches there too, and writes nothing. */
+        (void)strncpy(profile.triple, "nvptx64-nvidia-nvcl", sizeof profile.triple);
+    }
+    profile.is_opencl = 1;
+    profile.cluster_blocks = 1;
+    profile.has_early_launch = 0;
+    return profile;
 }

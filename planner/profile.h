@@ -8,6 +8,8 @@
 enum target {
     TARGET_HOST,
     TARGET_NVPTX,
+    TARGET_AMDGPU,
+    TARGET_OPENCL_C, /* source, which takes no LLVM */
 };
 
 /* Holds no pointer and no padding, so its bytes can be hashed or sent to another process. A copy
@@ -31,6 +33,14 @@ struct profile {
     int32_t has_counters;     /* blocks of one launch can wait for each other */
     int32_t has_early_launch; /* a kernel can start while the one before it drains */
 
+    /* Shortcomings of small devices, 0 or 1. */
+    int32_t lacks_i64; /* so no buffer may reach 2 GiB */
+    int32_t emulates_fma;
+    int32_t rounds_toward_zero;
+
+    /* OpenCL launches the kernels: see KERNEL_NAME for what that changes. */
+    int32_t is_opencl;
+
     /* A typical device, for the cost model only: kernels are right on any other. */
     int32_t units;
     int32_t megahertz;
@@ -47,5 +57,11 @@ const struct profile *profile_find(const char *name);
 
 /* The profile for an NVIDIA GPU of that compute capability, or NULL if it is too old. */
 const struct profile *profile_for_cuda(int major, int minor);
+
+/* The profile for an AMD GPU whose driver names it like "gfx90a:sramecc+:xnack-", or NULL. */
+const struct profile *profile_for_amd(const char *architecture);
+
+/* An NVIDIA or AMD profile, for code that its vendor's OpenCL loads. */
+struct profile profile_under_opencl(const struct profile *native);
 
 #endif

@@ -10,6 +10,10 @@ enum {
     DEVICE_ALIGNMENT = 256,
 };
 
+struct block_limits {
+    int32_t threads, local_bytes;
+};
+
 /* A launch with its batch settled. */
 struct step {
     void *kernel; /* from load() */
@@ -46,6 +50,8 @@ struct backend {
     jitfft_status (*describe)(int ordinal, jitfft_device_info *info, struct profile *profile);
     /* The device that the calling thread already works on, or -1. Optional. */
     int (*current)(void);
+    /* Whether it is a CPU, which the host back end serves better. Optional. */
+    bool (*is_cpu)(int ordinal);
     /* Sets the device's `state`, and its `binary_kind` if it assembles. close() follows even if
      * it fails, unless `state` is still NULL. */
     jitfft_status (*open)(jitfft_device *device, int ordinal);
@@ -56,6 +62,8 @@ struct backend {
     jitfft_status (*load)(jitfft_device *device, struct bytes binary, const struct launch *launch,
                           void **kernel);
     void (*unload)(jitfft_device *device, void *kernel); /* after any queued runs */
+    /* The most that a block of this kernel may have, which its driver knows only now. Optional. */
+    struct block_limits (*limits)(const void *kernel);
     jitfft_status (*run)(jitfft_device *device, struct run *run);
     /* Gives back the scratch that it holds for later runs, beyond that many bytes. */
     void (*trim)(jitfft_device *device, size_t kept_bytes);
@@ -78,6 +86,6 @@ struct backend {
     void (*graph_destroy)(jitfft_device *device, void *graph);
 };
 
-extern const struct backend cuda_backend, host_backend;
+extern const struct backend cuda_backend, opencl_backend, host_backend;
 
 #endif

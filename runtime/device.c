@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 /* In order of preference. */
-static const struct backend *const backends[] = {&cuda_backend, &host_backend};
+static const struct backend *const backends[] = {&cuda_backend, &opencl_backend, &host_backend};
 
 const char *jitfft_version(void)
 {
@@ -95,6 +95,9 @@ static jitfft_status choose_default(bool log, struct place *place)
     jitfft_status status = JITFFT_ERROR_NO_DEVICE;
     for (int i = 0; i < COUNT_OF(backends) && status != JITFFT_OK; i++) {
         status = choose_within(backends[i], place);
+        if (status == JITFFT_OK && backends[i]->is_cpu && backends[i]->is_cpu(place->ordinal)) {
+            status = FAIL(JITFFT_ERROR_NO_DEVICE, "it has no GPU");
+        }
         log_line(log && status != JITFFT_OK, "passing over %s: %s", backends[i]->name,
                  jitfft_last_error());
     }
@@ -200,8 +203,19 @@ static jitfft_status open_outputs(jitfft_device *device, const jitfft_device_opt
     return JITFFT_OK;
 }
 
+static jitfft_status open_chosen(jitfft_device *device, const jitfft_device_options *options,
+                                 const void *narrowed)
+{
+    TRY(options->target ? open_target(device, options->target)
+                        : open_real(device, setting(options->name, "JITFFT_DEVICE")));
+    if (narrowed) {
+        device->profile = *(const struct profile *)narrowed;
+    }
+    return JITFFT_OK;
+}
+
 static jitfft_status set_up(jitfft_device *device, const jitfft_device_options *options,
-                            const struct profile *narrowed)
+                            device_opener *opener, const void *context)
 {
     const char *log = setting(NULL, "JITFFT_LOG");
     device->log = options->log || (log && strcmp(log, "0") != 0);
@@ -211,20 +225,16 @@ static jitfft_status set_up(jitfft_device *device, const jitfft_device_options *
     }
     TRY(set_threads(device, options->threads));
     TRY(cache_locate(options->cache_dir, options->cache_bytes, &device->cache));
-    TRY(options->target ? open_target(device, options->target)
-                        : open_real(device, setting(options->name, "JITFFT_DEVICE")));
+    TRY(opener(device, options, context));
     log_line(device->log, "opened %s (%s)", device->info.name, device->info.description);
-    if (narrowed) {
-        device->profile = *narrowed;
-    }
     device->compiler_key = key_with(key_of(generator_hash, strlen(generator_hash)),
                                     &device->profile, sizeof device->profile);
     TRY(cache_open(&device->cache, options->cache_path, device->log));
     return open_outputs(device, options);
 }
 
-jitfft_status device_open_narrowed(const jitfft_device_options *options,
-                                   const struct profile *profile, jitfft_device **device)
+jitfft_status device_open_by(const jitfft_device_options *options, device_opener *opener,
+                             const void *context, jitfft_device **device)
 {
     *device = NULL;
     jitfft_device *opened = calloc(1, sizeof *opened);
@@ -236,13 +246,19 @@ jitfft_status device_open_narrowed(const jitfft_device_options *options,
     opened->cache.own.descriptor = -1;
     opened->record_file = -1;
     const jitfft_status status =
-        set_up(opened, options ? options : &(jitfft_device_options){0}, profile);
+        set_up(opened, options ? options : &(jitfft_device_options){0}, opener, context);
     if (status != JITFFT_OK) {
         jitfft_device_close(opened);
         return status;
     }
     *device = opened;
     return JITFFT_OK;
+}
+
+jitfft_status device_open_narrowed(const jitfft_device_options *options,
+                                   const struct profile *profile, jitfft_device **device)
+{
+    return device_open_by(options, open_chosen, profile, device);
 }
 
 jitfft_status jitfft_device_open_with(const jitfft_device_options *options, jitfft_device **device)

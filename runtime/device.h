@@ -38,6 +38,14 @@ extern const char generator_hash[];
 
 #define OUT_OF_HOST_MEMORY() FAIL(JITFFT_ERROR_OUT_OF_MEMORY, "out of host memory")
 
+/* Sets a device's info, profile and back end, and opens that. */
+typedef jitfft_status device_opener(jitfft_device *device, const jitfft_device_options *options,
+                                    const void *context);
+
+/* Like jitfft_device_open_with(), for a device that has no name. */
+jitfft_status device_open_by(const jitfft_device_options *options, device_opener *opener,
+                             const void *context, jitfft_device **device);
+
 /* Fails for NULL and for a target. */
 jitfft_status device_check_runs(const jitfft_device *device);
 

@@ -103,7 +103,13 @@ static jitfft_status write_kernel_in(struct arena *arena, void *context)
     if (status != JITFFT_OK) {
         return status == JITFFT_ERROR_COMPILE ? write_cached(dump, position, &ir) : status;
     }
+    if (profile->target == TARGET_OPENCL_C) {
+        return write_file(dump, position, "cl", compiled.code);
+    }
     TRY(write_file(dump, position, "ll", compiled.llvm_ir));
+    if (profile->target == TARGET_AMDGPU) {
+        TRY(write_file(dump, position, "hsaco", compiled.code));
+    }
     return write_file(dump, position, profile->target == TARGET_NVPTX ? "ptx" : "s",
                       compiled.assembly);
 }

@@ -11,6 +11,7 @@
 
 enum {
     KERNEL_WEIGHT = 256 << 10, /* a generous guess at what a loaded kernel occupies */
+    MOST_ATTEMPTS = 8,         /* at a schedule whose kernels fit the device */
 };
 
 struct build {
@@ -146,13 +147,41 @@ static void release_parts(struct executable *executable)
     }
 }
 
+/* Whether every loaded kernel can be launched. If not, `fits` is narrowed to what they all allow.
+ */
+static bool kernels_fit(const struct build *build, struct block_limits *fits)
+{
+    const jitfft_device *device = build->request->device;
+    const struct program *program = &build->executable->recipe.program;
+    bool all_fit = true;
+    for (int i = 0; !build->is_warming && device->backend->limits && i < program->launch_count;
+         i++) {
+        const struct launch *launch = &program->launches[i];
+        const struct block_limits most =
+            device->backend->limits(build->executable->kernels[i]->value);
+        if (launch->threads > most.threads || launch->local_bytes > most.local_bytes) {
+            error_set("a kernel has %d threads and %d local bytes, and %s allows it %d and %d",
+                      launch->threads, launch->local_bytes, device->info.name, most.threads,
+                      most.local_bytes);
+            if (!fits->threads) {
+                *fits = (struct block_limits){device->profile.block_threads,
+                                              device->profile.block_local};
+            }
+            fits->threads = (int32_t)min64(fits->threads, most.threads);
+            fits->local_bytes = (int32_t)min64(fits->local_bytes, most.local_bytes);
+            all_fit = false;
+        }
+    }
+    return all_fit;
+}
+
 /* Each takes less time than starting a thread. */
 static jitfft_status find_parts(struct build *build)
 {
     for (int i = build->executable->recipe.program.launch_count; i >= 0; i--) {
         TRY(gather_part(build, i));
     }
-    return JITFFT_OK;
+    return kernels_fit(build, &(struct block_limits){0}) ? JITFFT_OK : JITFFT_ERROR_UNSUPPORTED;
 }
 
 static jitfft_status make_parts(struct build *build, struct choice choice)
@@ -164,14 +193,27 @@ static jitfft_status make_parts(struct build *build, struct choice choice)
 
 /* ---- The recipe ---- */
 
+static jitfft_status plan_to_fit(struct arena *arena, struct build *build, struct choice choice)
+{
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        release_parts(build->executable);
+        TRY(request_schedule(arena, build->request, choice, &build->schedule));
+        TRY(make_parts(build, choice));
+        if (kernels_fit(build, &choice.fits)) {
+            return JITFFT_OK;
+        }
+        log_line(build->request->device->log, "planning again: %s", jitfft_last_error());
+        choice.position = 0;
+    }
+    return JITFFT_ERROR_UNSUPPORTED;
+}
+
 static jitfft_status plan_and_make(struct arena *arena, void *context)
 {
     struct build *build = context;
     const struct request *request = build->request;
     const struct recipe *recipe = &build->executable->recipe;
-    const struct choice choice = request->choice.tuned ? request->choice : recipe->choice;
-    TRY(request_schedule(arena, request, choice, &build->schedule));
-    TRY(make_parts(build, choice));
+    TRY(plan_to_fit(arena, build, request->choice.tuned ? request->choice : recipe->choice));
     /* Written last, so that whoever finds it finds its parts. */
     const int error = recipe_write(request, recipe);
     return error && build->is_warming ? cache_failure(&request->device->cache, "write to", error)
@@ -187,7 +229,6 @@ static jitfft_status find_or_make(struct build *build)
                            (recipe->choice.tuned || !request->choice.tuned) &&
                            find_parts(build) == JITFFT_OK;
     if (!is_cached) {
-        release_parts(build->executable);
         TRY(arena_run(plan_and_make, build));
     }
     const int kernels = recipe->program.launch_count;

@@ -102,7 +102,7 @@ static jitfft_status choose_variant(const jitfft_plan *plan, void *const *buffer
 }
 
 /* Sets every field of `run`, one by one: zeroing it first would show in a short transform. */
-static jitfft_status prepare(const jitfft_plan *plan, const jitfft_args *args, struct run *run)
+jitfft_status run_prepare(const jitfft_plan *plan, const jitfft_args *args, struct run *run)
 {
     const struct variant *variant = NULL;
     TRY(take_arrays(plan, args, run->arguments.buffers));
@@ -137,11 +137,23 @@ jitfft_status jitfft_execute(const jitfft_plan *plan, const jitfft_args *args)
     REQUIRE(plan);
     REQUIRE(args);
     struct run run;
-    TRY(prepare(plan, args, &run));
+    TRY(run_prepare(plan, args, &run));
     return plan->device->backend->run(plan->device, &run);
 }
 
 /* ---- One step at a time ---- */
+
+void run_describe(const struct run *run, jitfft_kernel_times *times)
+{
+    *times = (jitfft_kernel_times){.count = run->step_count};
+    for (int i = 0; i < run->step_count; i++) {
+        const struct step *step = &run->steps[i];
+        times->kernels[i].blocks = step->blocks;
+        times->kernels[i].threads = step->launch->threads;
+        times->kernels[i].local_bytes = step->launch->local_bytes;
+        times->kernels[i].cluster_blocks = step->launch->cluster_blocks;
+    }
+}
 
 struct lone_step {
     jitfft_device *device;
@@ -158,18 +170,13 @@ static jitfft_status run_lone_step(void *context, void *stream)
 static jitfft_status time_steps(jitfft_device *device, const struct run *run,
                                 jitfft_kernel_times *times)
 {
-    *times = (jitfft_kernel_times){.count = run->step_count};
+    run_describe(run, times);
     for (int i = 0; i < run->step_count; i++) {
-        const struct step *step = &run->steps[i];
         struct lone_step lone = {device, *run};
-        lone.run.steps = step;
+        lone.run.steps = &run->steps[i];
         lone.run.step_count = 1;
         lone.run.is_continued = i > 0;
         TRY(jitfft_time(device, run->stream, run_lone_step, &lone, &times->kernels[i].seconds));
-        times->kernels[i].blocks = step->blocks;
-        times->kernels[i].threads = step->launch->threads;
-        times->kernels[i].local_bytes = step->launch->local_bytes;
-        times->kernels[i].cluster_blocks = step->launch->cluster_blocks;
     }
     return JITFFT_OK;
 }
@@ -181,7 +188,7 @@ jitfft_status jitfft_execute_timed(const jitfft_plan *plan, const jitfft_args *a
     REQUIRE(args);
     REQUIRE(times);
     struct run run;
-    TRY(prepare(plan, args, &run));
+    TRY(run_prepare(plan, args, &run));
     void *own_scratch = NULL;
     if (!run.scratch) {
         TRY(jitfft_buffer_create(plan->device, run.scratch_bytes, &own_scratch));

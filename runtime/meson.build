@@ -13,6 +13,8 @@ generator_hash = custom_target(
   build_always_stale: true,
 )
 
+cc.has_header('CL/cl.h', args: '-DCL_TARGET_OPENCL_VERSION=120', required: true)
+
 runtime_sources = [generator_hash] + files(
   'catalog.c',
   'cuda.c',
@@ -23,6 +25,14 @@ runtime_sources = [generator_hash] + files(
   'execute.c',
   'host.c',
   'kernel.c',
+  'opencl/backend.c',
+  'opencl/devices.c',
+  'opencl/driver.c',
+  'opencl/interface.c',
+  'opencl/kernels.c',
+  'opencl/memory.c',
+  'opencl/queues.c',
+  'opencl/run.c',
   'plan.c',
   'pool.c',
   'recipe.c',

@@ -33,6 +33,12 @@ struct jitfft_plan {
 /* Makes the variant with those bits. */
 jitfft_status plan_add_variant(const jitfft_plan *plan, int bits, const struct variant **variant);
 
+/* Checks the arguments, and picks the variant that suits them. */
+jitfft_status run_prepare(const jitfft_plan *plan, const jitfft_args *args, struct run *run);
+
+/* Fills in all but the seconds. */
+void run_describe(const struct run *run, jitfft_kernel_times *times);
+
 /* Times the request's best schedules on the device, and chooses the fastest that is right. */
 jitfft_status tune(const struct request *request, struct choice *choice);
 

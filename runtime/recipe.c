@@ -21,7 +21,14 @@ jitfft_status request_schedule(struct arena *arena, const struct request *reques
 {
     const struct schedule *schedules[TUNING_CANDIDATES];
     int count = choice.tuned ? TUNING_CANDIDATES : 1;
-    TRY(plan_schedules(arena, &request->problem, &request->device->profile, schedules, &count));
+    struct profile *profile = NEW(arena, struct profile);
+    *profile = request->device->profile;
+    if (choice.fits.threads) {
+        profile->block_threads = choice.fits.threads;
+        profile->block_local = choice.fits.local_bytes;
+        profile->lanes = (int32_t)min64(profile->lanes, profile->block_threads);
+    }
+    TRY(plan_schedules(arena, &request->problem, profile, schedules, &count));
     *schedule = schedules[choice.position < count ? choice.position : 0];
     return JITFFT_OK;
 }

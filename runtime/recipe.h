@@ -17,7 +17,8 @@ enum {
 /* Which of the planner's schedules is meant. Zeros are the one that it predicts to be fastest. */
 struct choice {
     int32_t tuned;
-    int32_t position; /* among TUNING_CANDIDATES */
+    int32_t position;         /* among TUNING_CANDIDATES */
+    struct block_limits fits; /* in place of the profile's, where a kernel was too large */
 };
 
 struct request {

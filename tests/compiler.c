@@ -94,12 +94,14 @@ static jitfft_status compile_for_gpu(bool is_invalid)
     return arena_run(compile, &(struct job){profile_find("sm_90"), is_invalid, false});
 }
 
-static void every_profile_compiles(void **state)
+static void every_llvm_profile_compiles(void **state)
 {
     (void)state;
     struct job job = {0};
     for (int position = 0; (job.profile = profile_at(position)); position++) {
-        assert_ok(arena_run(compile, &job));
+        if (job.profile->target != TARGET_OPENCL_C) {
+            assert_ok(arena_run(compile, &job));
+        }
     }
 }
 
@@ -113,6 +115,9 @@ static void ptxas_accepts_every_instruction(void **state)
             assert_ok(arena_run(compile, &job));
         }
     }
+    const struct profile under_opencl = profile_under_opencl(profile_find("sm_90"));
+    job.profile = &under_opencl;
+    assert_ok(arena_run(compile, &job));
 }
 
 static void a_bad_compiler_is_an_error(void **state)
@@ -185,7 +190,7 @@ static void reciprocals_divide_exactly(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_profile_compiles),
+        cmocka_unit_test(every_llvm_profile_compiles),
         cmocka_unit_test(ptxas_accepts_every_instruction),
         cmocka_unit_test(a_bad_compiler_is_an_error),
         cmocka_unit_test(the_caller_may_handle_children_itself),

@@ -25,6 +25,7 @@ struct sample {
     jitfft_device *device;
     const struct profile *profile;
     uint64_t random;
+    struct ir_kernel (*build)(struct arena *arena, struct sample *s);
     struct builder *b;
     int threads;
     ir_value thread, round; /* a round is one turn of one block */
@@ -163,7 +164,7 @@ static struct ir_kernel build_kernel(struct arena *arena, struct sample *s)
 {
     const int most_threads = (int)min64(s->profile->block_threads, MAX_THREADS);
     s->threads = draw(s, 3) ? most_threads : 1 + draw(s, most_threads);
-    const enum ir_type real_type = draw(s, 4) ? IR_F32 : IR_F64;
+    const enum ir_type real_type = draw(s, 4) || !s->profile->has_f64 ? IR_F32 : IR_F64;
     struct builder *b = s->b =
         ir_begin(arena, (struct ir_header){real_type, s->threads, 0, 1, 1, 0});
     s->thread = IR(b, IR_THREAD, IR_I32, 0);
@@ -181,6 +182,29 @@ static struct ir_kernel build_kernel(struct arena *arena, struct sample *s)
         }
     }
     ir_do(b, IR_END);
+    return ir_finish(b);
+}
+
+/* The largest block that the profile allows turns its input round in the end of its local memory.
+ */
+static struct ir_kernel build_largest(struct arena *arena, struct sample *s)
+{
+    s->threads = s->profile->block_threads;
+    const int local_bytes = s->profile->block_local;
+    struct builder *b = s->b =
+        ir_begin(arena, (struct ir_header){IR_F32, s->threads, local_bytes, 1, 1, 0});
+    const ir_value thread = IR(b, IR_THREAD, IR_I32, 0);
+    const ir_value row = ir_add(b, times(s, IR(b, IR_BLOCK, IR_I32, 0), s->threads), thread);
+    struct ir_address global = {{BUFFER_IN, IR_F32, 2, IR_PLAIN}, .index = times(s, row, 2)};
+    struct ir_address local = {{BUFFER_LOCAL, IR_F32, 2, IR_PLAIN},
+                               .index = times(s, thread, -2),
+                               .offset = local_bytes / 4 - 2};
+    ir_store(b, local, ir_load(b, global));
+    ir_do(b, IR_BARRIER);
+    local.index = times(s, thread, 2);
+    local.offset = local_bytes / 4 - 2 * s->threads;
+    global.access.buffer = BUFFER_OUT;
+    ir_store(b, global, ir_load(b, local));
     return ir_finish(b);
 }
 
@@ -241,9 +265,10 @@ static jitfft_status run_compiled(struct arena *arena, const struct sample *s,
 static jitfft_status compare(struct arena *arena, void *context)
 {
     struct sample *s = context;
-    const struct ir_kernel kernel = build_kernel(arena, s);
-    const struct program program = {.launch_count = 1,
-                                    .launches = {{{.fixed = BLOCKS}, s->threads, 0, 1, 0}}};
+    const struct ir_kernel kernel = s->build(arena, s);
+    const struct program program = {
+        .launch_count = 1,
+        .launches = {{{.fixed = BLOCKS}, s->threads, kernel.header.local_bytes, 1, 0}}};
     struct interpretation arguments = make_arguments(arena, s);
     TRY(interpret(&program, &kernel, &arguments));
     const char *right = arguments.buffers[BUFFER_OUT].start;
@@ -263,7 +288,8 @@ static void compiled_kernels_match_the_interpreter(void **state)
     const struct devices *devices = *state;
     for (int i = 0; i < devices->count; i++) {
         struct sample s = {.device = devices->all[i], .profile = &devices->all[i]->profile};
-        for (int k = 0; k < KERNELS * effort(); k++) {
+        for (int k = 0; k <= KERNELS * effort(); k++) {
+            s.build = k < KERNELS * effort() ? build_kernel : build_largest;
             s.random = 1000 * s.profile->lanes + k;
             if (arena_run(compare, &s) != JITFFT_OK) {
                 fail_msg("kernel %d: %s", k, jitfft_last_error());

@@ -76,6 +76,50 @@ void start_function(struct lowering *l, const char *name, LLVMTypeRef result,
     LLVMPositionBuilderAtEnd(l->builder, LLVMAppendBasicBlock(l->function, ""));
 }
 
+void start_gpu_kernel(struct lowering *l, unsigned convention, int local_bytes)
+{
+    enum {
+        FIRST_FACTOR = BUFFER_LOCAL + 1,
+        FIRST_OFFSET = FIRST_FACTOR + FACTOR_COUNT
+    };
+    LLVMTypeRef types[FIRST_OFFSET + BUFFER_LOCAL];
+    for (int i = 0; i < BUFFER_LOCAL; i++) {
+        types[i] = LLVMPointerType(LLVMInt8Type(), GLOBAL_SPACE);
+        types[FIRST_OFFSET + i] = LLVMInt64Type();
+    }
+    types[BUFFER_LOCAL] = LLVMInt64Type();
+    for (int i = 0; i < FACTOR_COUNT; i++) {
+        types[FIRST_FACTOR + i] = llvm_type(l->kernel->header.real_type);
+    }
+    const bool has_offsets = l->profile->is_opencl;
+    start_function(l, KERNEL_NAME, LLVMVoidType(), types,
+                   has_offsets ? COUNT_OF(types) : FIRST_OFFSET);
+    LLVMSetFunctionCallConv(l->function, convention);
+
+    for (int i = 0; i < BUFFER_LOCAL; i++) {
+        l->buffers[i] = LLVMGetParam(l->function, i);
+        if (has_offsets) {
+            LLVMValueRef offset = LLVMGetParam(l->function, FIRST_OFFSET + i);
+            l->buffers[i] =
+                LLVMBuildGEP2(l->builder, LLVMInt8Type(), l->buffers[i], &offset, 1, "");
+        }
+    }
+    l->batch = LLVMGetParam(l->function, BUFFER_LOCAL);
+    for (int i = 0; i < FACTOR_COUNT; i++) {
+        l->factors[i] = LLVMGetParam(l->function, FIRST_FACTOR + i);
+    }
+
+    LLVMTypeRef local_type = LLVMArrayType2(LLVMInt8Type(), local_bytes);
+    LLVMValueRef local =
+        LLVMAddGlobalInAddressSpace(l->module, local_type, "jitfft_local", LOCAL_SPACE);
+    LLVMSetAlignment(local, 16);
+    if (local_bytes) {
+        LLVMSetInitializer(local, LLVMGetUndef(local_type));
+        LLVMSetLinkage(local, LLVMInternalLinkage);
+    }
+    l->buffers[BUFFER_LOCAL] = local;
+}
+
 LLVMValueRef build_element(const struct lowering *l, enum ir_type storage, LLVMValueRef pointer,
                            LLVMValueRef index)
 {

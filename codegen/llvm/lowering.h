@@ -7,6 +7,12 @@
 
 #include <llvm-c/Core.h>
 
+/* LLVM numbers these address spaces alike for NVIDIA and AMD. */
+enum {
+    GLOBAL_SPACE = 1,
+    LOCAL_SPACE = 3,
+};
+
 /* An IR_IF or a loop that is open. */
 struct region {
     struct region *outer;
@@ -76,6 +82,10 @@ LLVMAttributeRef llvm_attribute(const char *name);
 /* Adds a function that returns `result`, and has the builder append to it. */
 void start_function(struct lowering *l, const char *name, LLVMTypeRef result,
                     LLVMTypeRef *parameters, int count);
+
+/* Starts a GPU's kernel, with the parameters that KERNEL_NAME lists, and sets the buffers, the
+ * batch and the factors. Local memory is `local_bytes` large, or with 0 as the launch says. */
+void start_gpu_kernel(struct lowering *l, unsigned convention, int local_bytes);
 
 /* The address of the scalar at `index`, an integer of any width. */
 LLVMValueRef build_element(const struct lowering *l, enum ir_type storage, LLVMValueRef pointer,

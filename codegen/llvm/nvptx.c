@@ -7,8 +7,6 @@
 #include <string.h>
 
 enum {
-    GLOBAL_SPACE = 1,
-    SHARED_SPACE = 3,
     PTX_KERNEL_CONVENTION = 71,
     MAX_ARGUMENTS = 4,
 };
@@ -313,28 +311,12 @@ static void annotate(const struct lowering *l, const char *annotation, const cha
 static void start_kernel(struct lowering *l)
 {
     const struct ir_header *header = &l->kernel->header;
-    LLVMTypeRef types[BUFFER_LOCAL + 1 + FACTOR_COUNT];
-    for (int i = 0; i < COUNT_OF(types); i++) {
-        types[i] = i < BUFFER_LOCAL ? LLVMPointerType(LLVMInt8Type(), GLOBAL_SPACE)
-                                    : llvm_type(i == BUFFER_LOCAL ? IR_I64 : header->real_type);
-    }
-    start_function(l, KERNEL_NAME, LLVMVoidType(), types, COUNT_OF(types));
-    LLVMSetFunctionCallConv(l->function, PTX_KERNEL_CONVENTION);
+    start_gpu_kernel(l, PTX_KERNEL_CONVENTION, l->profile->is_opencl ? header->local_bytes : 0);
     annotate(l, "maxntidx", "nvvm.maxntid", header->threads);
     annotate(l, "minctasm", "nvvm.minctasm", (int)max64(header->resident_blocks, 1));
-
-    for (int i = 0; i < BUFFER_LOCAL; i++) {
-        l->buffers[i] = LLVMGetParam(l->function, i);
-    }
-    l->batch = LLVMGetParam(l->function, BUFFER_LOCAL);
-    for (int i = 0; i < FACTOR_COUNT; i++) {
-        l->factors[i] = LLVMGetParam(l->function, BUFFER_LOCAL + 1 + i);
-    }
     l->block = build_intrinsic(l, "llvm.nvvm.read.ptx.sreg.ctaid.x", NULL, NULL);
-    LLVMValueRef local = LLVMAddGlobalInAddressSpace(l->module, LLVMArrayType2(LLVMInt8Type(), 0),
-                                                     "jitfft_local", SHARED_SPACE);
-    LLVMSetAlignment(local, 16);
-    l->buffers[BUFFER_LOCAL] = LLVMBuildPtrToInt(l->builder, local, LLVMInt32Type(), "");
+    l->buffers[BUFFER_LOCAL] =
+        LLVMBuildPtrToInt(l->builder, l->buffers[BUFFER_LOCAL], LLVMInt32Type(), "");
     l->converts_f16 = true;
     l->converts_bf16 = architecture(l->profile) >= 80;
 }

@@ -20,6 +20,9 @@ void campaign_add(struct campaign *campaign, struct trial trial, struct venue ve
     if (!entries) {
         abort();
     }
+    if (trial.desc.precision == JITFFT_F64 && !venue.profile.has_f64) {
+        trial.desc.precision = JITFFT_F32;
+    }
     trial.run = trial.run ? trial.run : run_at_venue;
     entries[campaign->count++] = (struct entry){.trial = trial, .venue = venue};
     campaign->entries = entries;

@@ -37,6 +37,9 @@ static jitfft_status add_devices(struct devices *devices)
         const char *ordinal = strchr(infos[i].name, ':');
         if (!infos[i].available) {
             printf("Not testing on %s: %s\n", infos[i].name, infos[i].description);
+        } else if (strcmp(infos[i].target, "opencl") == 0) {
+            printf("Testing on %s only if JITFFT_DEVICE names it: it compiles slowly\n",
+                   infos[i].name);
         } else if (!ordinal || strcmp(ordinal, ":0") == 0) {
             TRY(add_device(devices, infos[i].name));
         }

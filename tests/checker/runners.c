@@ -173,7 +173,12 @@ void print_venue(const struct trial *trial)
     const struct venue *venue = trial->context;
     const struct profile *profile = &venue->profile;
     const struct profile *whole = profile_find(profile->name);
-    printf("-p %s -s %" PRIu64, profile->name, trial->seed);
+    if (venue->device && device_profile(venue->device)->is_opencl) {
+        whole = device_profile(venue->device);
+    } else {
+        printf("-p %s ", profile->name);
+    }
+    printf("-s %" PRIu64, trial->seed);
     if (venue->device) {
         printf(" -d %s", jitfft_device_describe(venue->device)->name);
     }

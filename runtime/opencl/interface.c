@@ -1,0 +1,178 @@
+/* The calls of jitfft_opencl.h. */
+#include "runtime/opencl/opencl.h"
+
+#include "runtime/plan.h"
+
+#include <stdio.h>
+
+enum {
+    IN,
+    IN_IMAG,
+    OUT,
+    OUT_IMAG,
+    SCRATCH,
+    ARRAY_COUNT,
+    OFFSET_BITS = 56,
+};
+
+static jitfft_status check_device(const jitfft_device *device)
+{
+    return device->backend == &opencl_backend
+               ? JITFFT_OK
+               : FAIL(JITFFT_ERROR_INVALID, "%s is no OpenCL device", device->info.name);
+}
+
+/* ---- Opening ---- */
+
+struct callers {
+    cl_context context;
+    cl_device_id id;
+};
+
+static jitfft_status open_callers(jitfft_device *device, const jitfft_device_options *options,
+                                  const void *context)
+{
+    const struct callers *callers = context;
+    if (options->name || options->target) {
+        return FAIL(JITFFT_ERROR_INVALID, "the options name \"%s\", but the device is given",
+                    options->name ? options->name : options->target);
+    }
+    TRY(opencl_driver_load());
+    device->info = (jitfft_device_info){.name = "opencl", .available = true};
+    TRY(opencl_describe_id(callers->id, &device->info, &device->profile));
+    (void)snprintf(device->info.target, sizeof device->info.target, "%s", device->profile.name);
+    device->backend = &opencl_backend;
+    return opencl_open_in(device, callers->context, callers->id);
+}
+
+jitfft_status jitfft_opencl_open(cl_context context, cl_device_id id,
+                                 const jitfft_device_options *options, jitfft_device **device)
+{
+    REQUIRE(device);
+    *device = NULL;
+    REQUIRE(context);
+    REQUIRE(id);
+    return device_open_by(options, open_callers, &(struct callers){context, id}, device);
+}
+
+jitfft_status jitfft_opencl_locate(jitfft_device *device, const void *address,
+                                   jitfft_opencl_array *array)
+{
+    REQUIRE(device);
+    REQUIRE(array);
+    TRY(check_device(device));
+    return opencl_locate(device, address, 0, array);
+}
+
+/* ---- Running ---- */
+
+/* Checks one of the caller's arrays, and finds where it lies in the buffer that its own is part of.
+ */
+static jitfft_status find_root(const jitfft_device *device, const char *name,
+                               jitfft_opencl_array array, size_t bytes, jitfft_opencl_array *root)
+{
+    const struct opencl *opencl = device->state;
+    cl_context context = NULL;
+    size_t size = 0;
+    TRY(OPENCL_GET(context, clGetMemObjectInfo, array.buffer, CL_MEM_CONTEXT));
+    TRY(OPENCL_GET(size, clGetMemObjectInfo, array.buffer, CL_MEM_SIZE));
+    if (context != opencl->context) {
+        return FAIL(JITFFT_ERROR_INVALID, "args.%s belongs to another context than the plan", name);
+    }
+    if (array.offset > size || bytes > size - array.offset) {
+        return FAIL(JITFFT_ERROR_INVALID,
+                    "args.%s needs %zu bytes from offset %zu, and its buffer has %zu", name, bytes,
+                    array.offset, size);
+    }
+    if (device->profile.lacks_i64 && array.offset + bytes > INT32_MAX) {
+        return FAIL(JITFFT_ERROR_UNSUPPORTED,
+                    "args.%s ends at byte %zu, and without 64-bit integers the limit is %d", name,
+                    array.offset + bytes, INT32_MAX);
+    }
+    TRY(OPENCL_GET(root->buffer, clGetMemObjectInfo, array.buffer, CL_MEM_ASSOCIATED_MEMOBJECT));
+    TRY(OPENCL_GET(root->offset, clGetMemObjectInfo, array.buffer, CL_MEM_OFFSET));
+    root->buffer = root->buffer ? root->buffer : array.buffer;
+    root->offset += array.offset;
+    return JITFFT_OK;
+}
+
+/* Makes up addresses that are equal and aligned as the arrays are, which is all that the checks and
+ * the choice of kernels look at. Arrays that start at one place become the same. */
+static jitfft_status make_addresses(const jitfft_plan *plan, jitfft_opencl_args *args,
+                                    void *addresses[ARRAY_COUNT])
+{
+    static const char *const names[] = {"in", "in_imag", "out", "out_imag", "scratch"};
+    jitfft_opencl_array *const arrays[] = {&args->in, &args->in_imag, &args->out, &args->out_imag,
+                                           &args->scratch};
+    size_t in = 0;
+    size_t out = 0;
+    TRY(jitfft_desc_extents(&plan->desc, &in, &out));
+    const size_t sizes[] = {in, in, out, out, jitfft_plan_scratch_size(plan)};
+
+    jitfft_opencl_array roots[ARRAY_COUNT] = {0};
+    for (int i = 0; i < ARRAY_COUNT; i++) {
+        if (!arrays[i]->buffer) {
+            continue;
+        }
+        TRY(find_root(plan->device, names[i], *arrays[i], sizes[i], &roots[i]));
+        int first = 0;
+        while (roots[first].buffer != roots[i].buffer) {
+            first++;
+        }
+        addresses[i] = (void *)(((uintptr_t)(first + 1) << OFFSET_BITS) + roots[i].offset);
+        for (int earlier = 0; earlier < i; earlier++) {
+            *arrays[i] = addresses[earlier] == addresses[i] ? *arrays[earlier] : *arrays[i];
+        }
+    }
+    return JITFFT_OK;
+}
+
+static jitfft_status settle_queue(jitfft_device *device, jitfft_opencl_args *args, bool *is_ordered)
+{
+    cl_command_queue_properties properties = CL_QUEUE_PROFILING_ENABLE;
+    if (args->queue) {
+        TRY(OPENCL_GET(properties, clGetCommandQueueInfo, args->queue, CL_QUEUE_PROPERTIES));
+    }
+    if (args->times && !(properties & CL_QUEUE_PROFILING_ENABLE)) {
+        return FAIL(JITFFT_ERROR_INVALID,
+                    "args.times is given, but the queue lacks CL_QUEUE_PROFILING_ENABLE");
+    }
+    *is_ordered = !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    return *is_ordered ? opencl_enter_stream(device, args->queue, &args->queue) : JITFFT_OK;
+}
+
+jitfft_status jitfft_opencl_execute(const jitfft_plan *plan, const jitfft_opencl_args *args)
+{
+    REQUIRE(plan);
+    REQUIRE(args);
+    TRY(check_device(plan->device));
+    if (args->wait_count) {
+        REQUIRE(args->wait_list);
+    }
+    jitfft_opencl_args settled = *args;
+    if (plan->desc.inplace && !args->out.buffer) {
+        settled.out = args->in;
+        if (plan->desc.out.split && !args->out_imag.buffer) {
+            settled.out_imag = args->in_imag;
+        }
+    }
+    void *addresses[ARRAY_COUNT] = {NULL};
+    TRY(make_addresses(plan, &settled, addresses));
+    const jitfft_args plain = {
+        .in = addresses[IN],
+        .out = addresses[OUT],
+        .in_imag = addresses[IN_IMAG],
+        .out_imag = addresses[OUT_IMAG],
+        .scratch = addresses[SCRATCH],
+        .scale = args->scale,
+        .direction = args->direction,
+    };
+    struct run run;
+    bool is_ordered = false;
+    TRY(run_prepare(plan, &plain, &run));
+    TRY(settle_queue(plan->device, &settled, &is_ordered));
+    if (args->times) {
+        run_describe(&run, args->times);
+    }
+    return opencl_queue_run(plan->device, &run, &settled, is_ordered);
+}
