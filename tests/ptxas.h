@@ -19,8 +19,13 @@ static inline jitfft_status run_test_ptxas(struct arena *arena, const struct pro
                                            struct blob ptx)
 {
     const char *const arguments[] = {
-        getenv("JITFFT_TEST_PTXAS"), "-arch",           profile->name, "-o",
-        "/proc/self/fd/1",           "/proc/self/fd/0", NULL,
+        getenv("JITFFT_TEST_PTXAS"),
+        "-arch",
+        profile->is_opencl ? profile->processor : profile->name,
+        "-o",
+        "/proc/self/fd/1",
+        "/proc/self/fd/0",
+        NULL,
     };
     struct blob cubin;
     return process_run(arena, arguments, &ptx, 1, &cubin);
