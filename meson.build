@@ -72,6 +72,7 @@ install_data('tools/jitfft-config.cmake', install_dir: get_option('libdir') / 'c
 jitfft_dep = declare_dependency(link_with: libjitfft, include_directories: public_includes)
 meson.override_dependency('jitfft', jitfft_dep)
 
+subdir('runtime/front')
 subdir('tools')
 subdir('examples')
 install_man('docs/jitfft.1')

@@ -7,13 +7,28 @@ manual_source = custom_target(
   capture: true,
 )
 
+as_example = {
+  'env': {'JITFFT_CACHE_DIR': meson.current_build_dir() / 'cache'},
+  'depends': compiler,
+  'suite': 'examples',
+}
+
 examples = {'manual': manual_source, 'round_trip': 'round_trip.c', 'tones': 'tones.c'}
 foreach name, source : examples
   test(
     name,
     executable(name, source, dependencies: [jitfft_dep, libm], link_args: '-Wl,--allow-shlib-undefined'),
-    env: {'JITFFT_CACHE_DIR': meson.current_build_dir() / 'cache'},
-    depends: compiler,
-    suite: 'examples',
+    kwargs: as_example,
   )
+endforeach
+
+mufft_examples = []
+foreach name : 'batched errors one_dimension real_round_trip two_dimensions two_streams'.split()
+  mufft_examples += executable(
+    'mufft_' + name,
+    'mufft' / name + '.c',
+    dependencies: [mufft_dep, libm],
+    link_args: '-Wl,--allow-shlib-undefined',
+  )
+  test('mufft_' + name, mufft_examples[-1], kwargs: as_example)
 endforeach

@@ -156,6 +156,10 @@ JITFFT_API void jitfft_device_close(jitfft_device *device);
 /* Valid while the device is open. */
 JITFFT_API const jitfft_device_info *jitfft_device_describe(const jitfft_device *device);
 
+/* Whether the device is in the calling thread's current context or, if the thread has none, took a
+ * primary one. False once that context is destroyed or reset, and true where there are none. */
+JITFFT_API bool jitfft_device_is_current(const jitfft_device *device);
+
 /* ---- Plans ---- */
 
 typedef struct jitfft_plan jitfft_plan;
@@ -164,6 +168,13 @@ typedef struct jitfft_plan jitfft_plan;
  * run on many streams at once. */
 JITFFT_API jitfft_status jitfft_plan_create(jitfft_device *device, const jitfft_desc *desc,
                                             jitfft_plan **plan);
+
+/* Makes `count` plans side by side, on up to a thread a core. If one fails, none is made. */
+JITFFT_API jitfft_status jitfft_plan_create_many(jitfft_device *device, const jitfft_desc *descs,
+                                                 int count, jitfft_plan **plans);
+
+/* Whether aligned runs with `in == out` need no other kernels than the plan has loaded. */
+JITFFT_API bool jitfft_plan_works_in_place(const jitfft_plan *plan);
 
 /* Runs that are still queued finish unharmed, but a graph that captured the plan must not be
  * replayed afterwards. NULL is ignored. */

@@ -56,6 +56,7 @@ struct backend {
      * it fails, unless `state` is still NULL. */
     jitfft_status (*open)(jitfft_device *device, int ordinal);
     void (*close)(jitfft_device *device);
+    bool (*is_current)(const jitfft_device *device); /* optional */
 
     /* Turns the compiler's code into what load() takes. Optional. */
     jitfft_status (*assemble)(jitfft_device *device, struct bytes code, struct bytes *binary);

@@ -13,6 +13,7 @@ enum {
 struct cuda {
     int handle;
     void *context;
+    unsigned long long context_id; /* unlike its address, never that of a later context */
     bool holds_primary;
     void *pool;      /* for scratch */
     int pool_result; /* why there is none */
@@ -146,11 +147,14 @@ static jitfft_status cuda_open(jitfft_device *device, int ordinal)
     TRY(CUDA(cuDeviceGet, &cuda->handle, ordinal));
     TRY(get_capability(cuda->handle, &major, &minor));
     (void)snprintf(device->binary_kind, sizeof device->binary_kind, "sm_%d", 10 * major + minor);
-    if (cuda_current() == cuda->handle) {
+    /* After a reset, the primary context is still current, but dead until it is retained. */
+    if (cuda_current() == cuda->handle &&
+        cuda_driver.cuCtxGetId(NULL, &cuda->context_id) == NVDA_SUCCESS) {
         TRY(CUDA(cuCtxGetCurrent, &cuda->context));
     } else {
         TRY(CUDA(cuDevicePrimaryCtxRetain, &cuda->context, cuda->handle));
         cuda->holds_primary = true;
+        TRY(CUDA(cuCtxGetId, cuda->context, &cuda->context_id));
     }
     VISIT(device, true);
     TRY(CUDA(cuStreamCreate, &device->upload_stream, NV_STREAM_NON_BLOCKING));
@@ -166,6 +170,21 @@ static void cuda_close(jitfft_device *device)
         (void)cuda_driver.cuDevicePrimaryCtxRelease(cuda->handle);
     }
     free(cuda);
+}
+
+static bool cuda_is_current(const jitfft_device *device)
+{
+    const struct cuda *cuda = device->state;
+    void *context = NULL;
+    unsigned long long id = 0;
+    if (cuda_driver.cuCtxGetCurrent(&context) != NVDA_SUCCESS) {
+        return false;
+    }
+    if (!context && cuda->holds_primary) {
+        context = cuda->context;
+    }
+    return context && cuda_driver.cuCtxGetId(context, &id) == NVDA_SUCCESS &&
+           id == cuda->context_id;
 }
 
 /* ---- Kernels ---- */
@@ -436,6 +455,7 @@ const struct backend cuda_backend = {
     .current = cuda_current,
     .open = cuda_open,
     .close = cuda_close,
+    .is_current = cuda_is_current,
     .assemble = cuda_assemble,
     .load = cuda_load,
     .unload = cuda_unload,

@@ -66,6 +66,7 @@ struct cuda_pool_properties {
     X(cuDevicePrimaryCtxRelease, "_v2", (int device))                                              \
     X(cuCtxGetCurrent, "", (void **context))                                                       \
     X(cuCtxGetDevice, "", (int *device))                                                           \
+    X(cuCtxGetId, "", (void *context, unsigned long long *id))                                     \
     X(cuCtxPushCurrent, "_v2", (void *context))                                                    \
     X(cuCtxPopCurrent, "_v2", (void **context))                                                    \
     X(cuThreadExchangeStreamCaptureMode, "", (int *mode))                                          \

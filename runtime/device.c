@@ -302,6 +302,12 @@ const jitfft_device_info *jitfft_device_describe(const jitfft_device *device)
     return device ? &device->info : NULL;
 }
 
+bool jitfft_device_is_current(const jitfft_device *device)
+{
+    return device && device->backend &&
+           (!device->backend->is_current || device->backend->is_current(device));
+}
+
 const struct profile *device_profile(const jitfft_device *device)
 {
     return &device->profile;

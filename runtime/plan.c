@@ -2,6 +2,7 @@
 #include "runtime/plan.h"
 
 #include "runtime/internal.h"
+#include "runtime/threads.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -213,6 +214,38 @@ jitfft_status jitfft_plan_create(jitfft_device *device, const jitfft_desc *desc,
     return plan_create(&request, NULL, plan);
 }
 
+struct many {
+    jitfft_device *device;
+    const jitfft_desc *descs;
+    jitfft_plan **plans;
+};
+
+static jitfft_status create_one_of(void *context, int index)
+{
+    const struct many *many = context;
+    return jitfft_plan_create(many->device, &many->descs[index], &many->plans[index]);
+}
+
+jitfft_status jitfft_plan_create_many(jitfft_device *device, const jitfft_desc *descs, int count,
+                                      jitfft_plan **plans)
+{
+    REQUIRE(plans);
+    if (count < 0) {
+        return FAIL(JITFFT_ERROR_INVALID, "count is %d, but must not be negative", count);
+    }
+    for (int i = 0; i < count; i++) {
+        plans[i] = NULL;
+    }
+    REQUIRE(descs);
+    const jitfft_status status =
+        run_jobs(count, create_one_of, &(struct many){device, descs, plans});
+    for (int i = 0; i < count && status != JITFFT_OK; i++) {
+        jitfft_plan_destroy(plans[i]);
+        plans[i] = NULL;
+    }
+    return status;
+}
+
 jitfft_status plan_from_schedule(jitfft_device *device, const jitfft_desc *desc,
                                  const struct schedule *schedule, jitfft_plan **plan)
 {
@@ -244,6 +277,12 @@ void jitfft_plan_destroy(jitfft_plan *plan)
 size_t jitfft_plan_scratch_size(const jitfft_plan *plan)
 {
     return plan ? atomic_load(&plan->variants[0])->scratch_bytes : 0;
+}
+
+bool jitfft_plan_works_in_place(const jitfft_plan *plan)
+{
+    return plan && (plan->desc.inplace ||
+                    atomic_load(&plan->variants[0])->executable->recipe.program.works_in_place);
 }
 
 /* ---- Without a plan ---- */

@@ -8,6 +8,7 @@ if import('fs').exists('../planner/problem.c')
   executable('try', 'try.c', dependencies: checker)
   suites += ['cases', 'checker_faults', 'transforms']
   subdir('runtime')
+  subdir('front')
 endif
 
 ptxas = find_program('ptxas', '/usr/local/cuda/bin/ptxas', required: false)

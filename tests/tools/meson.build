@@ -11,7 +11,7 @@ if is_disabler(python) and get_option('tests').enabled()
   error('the tests need Python with NumPy and pytest')
 endif
 
-programs = [jitfft_command, compiler]
+programs = [jitfft_command, compiler, libcuffts, mufft_examples]
 variables = {
   'JITFFT_TEST_COMMAND': jitfft_command.full_path(),
   'PYTHONDONTWRITEBYTECODE': '1',
@@ -27,7 +27,7 @@ if have_peers
   variables += {'JITFFT_TEST_PEERS': programs[-1].full_path()}
 endif
 
-foreach name : ['commands', 'csv', 'install', 'peers', 'run']
+foreach name : ['commands', 'csv', 'exec', 'install', 'peers', 'run']
   test(
     name,
     python,

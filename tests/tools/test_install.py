@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
+from typing import Union
 
 import pytest
 from programs import ROOT, run
@@ -131,6 +133,31 @@ def test_meson_subproject(archive: Path) -> None:
     assert_transforms("build/from_cpp")
 
 
+@pytest.mark.parametrize("compiler", ["cc -std=c99", "c++ -std=c++11 -xc++"])
+def test_a_mufft_program(prefix: Path, compiler: str) -> None:
+    shutil.copytree(ROOT / "examples/mufft", "mufft")
+    source = Path("mufft/real_round_trip.c")
+    if "c++" in compiler:
+        source.write_text(source.read_text().replace("(void **)&", "&"))
+    environment = {**os.environ, "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"}
+    flags = run("pkg-config", "--cflags", "--libs", "jitfft-mufft", env=environment).stdout.split()
+    run(*compiler.split(), source, "-Wall", "-Wextra", "-Wpedantic", "-Werror", *flags, "-lm")
+    run("./a.out")
+
+
+def assert_serves_cufft(*launcher: Union[str, Path]) -> None:
+    program = "import ctypes as c; print(c.CDLL('libcufft.so.12').cufftXtSetGPUs(0, 0, 0))"
+    not_supported = 16
+    outcome = run(*launcher, sys.executable, "-c", program)
+    assert (outcome.stdout, outcome.stderr) == (f"{not_supported}\n", "")
+
+
+def test_libcufft_is_in_a_folder_of_its_own(prefix: Path) -> None:
+    assert list((prefix / "lib").glob("lib[cm]u*")) == []
+    assert_serves_cufft(prefix / "bin/jitfft", "exec")
+    assert_serves_cufft("env", f"LD_PRELOAD={prefix}/lib/jitfft/libcufft.so.12")
+
+
 def test_only_public_names_are_exported(prefix: Path) -> None:
     for option, library in (("--dynamic", "libjitfft.so"), ("--extern-only", "libjitfft.a")):
         lines = run("nm", "--defined-only", option, prefix / "lib" / library).stdout.splitlines()
@@ -144,4 +171,5 @@ def test_an_install_from_a_clone_may_be_moved(tmp_path: Path) -> None:
     moved = (tmp_path / "prefix").rename(tmp_path / "moved here")
     outcome = run(moved / "bin/jitfft", "run", "-i", "-", "--cache-dir", "own", input="1\n2\n")
     assert outcome.stdout == "3,0\n-1,0\n"
+    assert_serves_cufft(moved / "bin/jitfft", "exec")
     assert (moved / "share/man/man1/jitfft.1").is_file()

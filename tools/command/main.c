@@ -16,6 +16,7 @@ static const struct command {
     {"warm", command_warm, "Compile plans into the cache, ahead of their use"},
     {"explain", command_explain, "Print a shape's schedule and its predicted cost"},
     {"bench", command_bench, "Check and time shapes"},
+    {"exec", command_exec, "Run a program with its cuFFT calls served by jitfft"},
     {"cache", command_cache, "Show, verify, prune or clear the cache"},
 };
 

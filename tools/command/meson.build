@@ -6,6 +6,7 @@ jitfft_command = executable(
   'cells.c',
   'csv.c',
   'devices.c',
+  'exec.c',
   'explain.c',
   'fit.c',
   'main.c',

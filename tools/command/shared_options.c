@@ -14,7 +14,7 @@ enum {
     KEY_FROM,
 };
 
-/* --target comes first, so that the list can be had without it. */
+/* Each parser takes a tail of this list. */
 static const struct argp_option device_options[] = {
     {"target", KEY_TARGET, "NAME",
      .doc = "Plan for a device that is not here, such as sm_90; `jitfft devices` lists the names"},
@@ -66,6 +66,7 @@ static error_t parse_device_option(int key, char *value, struct argp_state *stat
     return 0;
 }
 
+const struct argp planning_parser = {.options = device_options + 3, .parser = parse_device_option};
 const struct argp device_parser = {.options = device_options + 1, .parser = parse_device_option};
 const struct argp target_parser = {.options = device_options, .parser = parse_device_option};
 

@@ -23,6 +23,7 @@ enum {
 
 struct CUctx_st {
     int retains;
+    unsigned long long id;
 };
 
 struct CUlinkState_st {
@@ -32,6 +33,7 @@ struct CUlinkState_st {
 struct mock_cuda mock_cuda;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct CUctx_st primary;
+static unsigned long long last_context_id;
 static size_t memory_used;
 static _Thread_local CUcontext stack[8];
 static _Thread_local int depth;
@@ -136,6 +138,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
     CALL(MAY_FAIL);
     (void)device;
     *context = &primary;
+    primary.id = primary.retains ? primary.id : ++last_context_id;
     primary.retains++;
     mock_cuda.objects++;
     return CUDA_SUCCESS;
@@ -155,7 +158,7 @@ CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device)
     CALL(0);
     (void)flags, (void)device;
     *context = stack[++depth] = object_create(sizeof(struct CUctx_st));
-    (*context)->retains = 1;
+    **context = (struct CUctx_st){.retains = 1, .id = ++last_context_id};
     return CUDA_SUCCESS;
 }
 
@@ -176,6 +179,16 @@ CUresult cuCtxGetDevice(CUdevice *device)
 {
     CALL(NEEDS_CONTEXT);
     *device = 0;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetId(CUcontext context, unsigned long long *id)
+{
+    CALL(0);
+    context = context ? context : stack[depth];
+    EXPECT(context, CUDA_ERROR_INVALID_CONTEXT);
+    EXPECT(context->retains > 0, CUDA_ERROR_CONTEXT_IS_DESTROYED);
+    *id = context->id;
     return CUDA_SUCCESS;
 }
 
