@@ -1,4 +1,5 @@
-/* The named device profiles. NVIDIA's limits are those of its table of compute capabilities. */
+/* The named device profiles. NVIDIA's limits are those of its table of compute capabilities, and
+ * AMD's those of ROCm's table of hardware specifications. */
 #include "planner/profile.h"
 
 #include "base/integers.h"
@@ -23,6 +24,13 @@
     .unit_local = 512 * KIB, .unit_registers = (lanes_) * (vector_registers), .cluster_blocks = 1, \
     .has_f64 = 1, .units = 4, .megahertz = 3000, .f64_slowdown = 1, .shared_cache = 16 * MIB,      \
     .memory_gbps = 40
+
+/* From gfx10 on, a unit is a work-group processor: two compute units with their local memory. */
+#define AMD(name_, lanes_, unit_local_kib, unit_register_kib)                                      \
+    .name = name_, .triple = "amdgcn-amd-amdhsa", .processor = name_, .target = TARGET_AMDGPU,     \
+    .lanes = (lanes_), .block_threads = 1024, .block_local = 64 * KIB, .thread_registers = 256,    \
+    .unit_threads = 2048, .unit_blocks = 16, .unit_local = (unit_local_kib) * KIB,                 \
+    .unit_registers = (unit_register_kib) * KIB / 4, .cluster_blocks = 1, .has_f64 = 1
 
 #define OPENCL(name_, lanes_, threads, local_kib, registers)                                       \
     .name = name_, .target = TARGET_OPENCL_C, .is_opencl = 1, .lanes = (lanes_),                   \
@@ -51,6 +59,14 @@ static const struct profile profiles[] = {
     {NVIDIA("sm_120", "sm_90", 99, 1536, 24), .cluster_blocks = 1, .has_early_launch = 1,
      .units = 84, .megahertz = 2600, .f64_slowdown = 64, .shared_cache = 64 * MIB,
      .memory_gbps = 850},
+    {AMD("gfx90a", 64, 64, 512), .units = 104, .megahertz = 1700, .f64_slowdown = 1,
+     .shared_cache = 8 * MIB, .memory_gbps = 1300},
+    {AMD("gfx942", 64, 64, 512), .units = 304, .megahertz = 2100, .f64_slowdown = 1,
+     .shared_cache = 256 * MIB, .memory_gbps = 4000},
+    {AMD("gfx1100", 32, 128, 768), .units = 48, .megahertz = 2500, .f64_slowdown = 32,
+     .shared_cache = 96 * MIB, .memory_gbps = 800},
+    {AMD("gfx1201", 32, 128, 768), .units = 32, .megahertz = 2970, .f64_slowdown = 32,
+     .shared_cache = 64 * MIB, .memory_gbps = 550},
     {OPENCL("opencl", 32, 256, 64, 128), .has_f64 = 1, .units = 16, .megahertz = 1500,
      .f64_slowdown = 16, .shared_cache = 4 * MIB, .memory_gbps = 200},
     /* The least that a board like the i.MX 8M may offer. */

@@ -6,7 +6,7 @@ subdir('checker')
 suites = ['compiler', 'interpreter_faults', 'lowering', 'shape']
 if import('fs').exists('../planner/problem.c')
   executable('try', 'try.c', dependencies: checker)
-  suites += ['cases', 'checker_faults', 'transforms']
+  suites += ['cases', 'checker_faults', 'code_objects', 'transforms']
   subdir('runtime')
   subdir('front')
 endif

@@ -73,6 +73,17 @@ static LLVMValueRef lower_arithmetic(const struct lowering *l,
     }
 }
 
+void find_operands(const struct lowering *l, const struct ir_instruction *instruction,
+                   LLVMValueRef operands[IR_MAX_OPERANDS])
+{
+    for (int i = 0; i < IR_MAX_OPERANDS; i++) {
+        operands[i] = l->values[instruction->operands[i]];
+    }
+    if (instruction->access.width && operands[IR_PREDICATE] == llvm_integer(IR_BOOL, 1)) {
+        operands[IR_PREDICATE] = NULL;
+    }
+}
+
 LLVMValueRef lower_common(struct lowering *l, ir_value value, LLVMValueRef *operands)
 {
     const struct ir_instruction *instruction = &l->kernel->instructions[value];

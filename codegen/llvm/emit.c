@@ -16,6 +16,7 @@
 static const struct llvm_target *const targets[] = {
     [TARGET_HOST] = &host_target,
     [TARGET_NVPTX] = &nvptx_target,
+    [TARGET_AMDGPU] = &amdgpu_target,
 };
 
 static jitfft_status make_machine(const struct profile *profile, LLVMTargetMachineRef *machine)

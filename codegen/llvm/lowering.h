@@ -47,7 +47,7 @@ struct llvm_target {
     bool is_linked; /* its code is a shared object, not assembly text */
 };
 
-extern const struct llvm_target host_target, nvptx_target;
+extern const struct llvm_target amdgpu_target, host_target, nvptx_target;
 
 jitfft_status compile_with_llvm(struct arena *arena, const struct profile *profile,
                                 const struct ir_kernel *kernel, bool with_listings,
@@ -99,6 +99,10 @@ void open_if(struct lowering *l, LLVMValueRef condition);
 /* Yields the counter, which runs from `first` up to `end`, and at least once. */
 LLVMValueRef open_loop(struct lowering *l, LLVMValueRef first, LLVMValueRef end);
 void close_region(struct lowering *l);
+
+/* The operands' values, with NULL for none and for a predicate that always holds. */
+void find_operands(const struct lowering *l, const struct ir_instruction *instruction,
+                   LLVMValueRef operands[IR_MAX_OPERANDS]);
 
 /* Any instruction but IR_THREAD and those that touch memory or synchronise. Its operands are all
  * scalars, or all vectors. */

@@ -15,6 +15,7 @@ linker = find_program(llvm_facts['bindir'] / 'ld.lld', 'ld.lld')
 compiler = executable(
   'jitfft-compiler',
   files(
+    'amdgpu.c',
     'build.c',
     'common.c',
     'emit.c',

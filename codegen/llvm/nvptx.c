@@ -266,12 +266,7 @@ static LLVMValueRef lower_instruction(struct lowering *l, ir_value value)
 {
     const struct ir_instruction *instruction = &l->kernel->instructions[value];
     LLVMValueRef operands[IR_MAX_OPERANDS];
-    for (int i = 0; i < IR_MAX_OPERANDS; i++) {
-        operands[i] = l->values[instruction->operands[i]];
-    }
-    if (instruction->access.width && operands[IR_PREDICATE] == llvm_integer(IR_BOOL, 1)) {
-        operands[IR_PREDICATE] = NULL;
-    }
+    find_operands(l, instruction, operands);
     switch (instruction->operation) {
     case IR_THREAD:
         return build_intrinsic(l, "llvm.nvvm.read.ptx.sreg.tid.x", NULL, NULL);
