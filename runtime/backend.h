@@ -87,6 +87,6 @@ struct backend {
     void (*graph_destroy)(jitfft_device *device, void *graph);
 };
 
-extern const struct backend cuda_backend, opencl_backend, host_backend;
+extern const struct backend cuda_backend, hip_backend, opencl_backend, host_backend;
 
 #endif

@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 struct cuda_driver cuda_driver;
+struct gpu_functions cuda_shared_functions;
 static char absence[256]; /* why there is no driver; empty if there is one */
 
 jitfft_status cuda_failure(int result, const char *function)
@@ -42,6 +43,11 @@ static void load(void)
 #define X(name, version, parameters)                                                               \
     cuda_driver.name = (__typeof__(cuda_driver.name))find(library, #name version);
     CUDA_FUNCTIONS(X)
+#undef X
+#define X(function, version, twin, parameters)                                                     \
+    cuda_shared_functions.function.name = #function;                                               \
+    *(void **)&cuda_shared_functions.function.call = find(library, #function version);
+    GPU_FUNCTIONS(X)
 #undef X
     if (!absence[0] && CUDA(cuInit, 0) != JITFFT_OK) {
         (void)snprintf(absence, sizeof absence, "%s", jitfft_last_error());

@@ -1,31 +1,20 @@
-/* The part of NVIDIA's driver interface that jitfft calls, declared here so that no toolkit is
- * needed to build. Handles and device addresses are `void *`, and enumerations `int`. */
+/* The part of NVIDIA's driver interface that jitfft calls and HIP has no twin of. */
 #ifndef JITFFT_RUNTIME_CUDA_DRIVER_H
 #define JITFFT_RUNTIME_CUDA_DRIVER_H
 
-#include "jitfft.h"
+#include "runtime/gpu_driver.h"
 
 /* X(name, value): each is the constant of cuda.h whose name has CU in place of NV. */
 #define CUDA_CONSTANTS(X)                                                                          \
     X(_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                              \
     X(_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                              \
-    X(_EVENT_DEFAULT, 0)                                                                           \
     X(_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                            \
     X(_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 14)                                       \
     X(_JIT_ERROR_LOG_BUFFER, 5)                                                                    \
     X(_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                                         \
     X(_JIT_INPUT_PTX, 1)                                                                           \
     X(_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, 4)                                                      \
-    X(_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, 6)                                      \
-    X(_MEM_ALLOCATION_TYPE_PINNED, 1)                                                              \
-    X(_MEM_LOCATION_TYPE_DEVICE, 1)                                                                \
-    X(_MEMPOOL_ATTR_RELEASE_THRESHOLD, 4)                                                          \
-    X(_STREAM_CAPTURE_MODE_THREAD_LOCAL, 1)                                                        \
-    X(_STREAM_CAPTURE_MODE_RELAXED, 2)                                                             \
-    X(_STREAM_DEFAULT, 0)                                                                          \
-    X(_STREAM_NON_BLOCKING, 1)                                                                     \
-    X(DA_SUCCESS, 0)                                                                               \
-    X(DA_ERROR_OUT_OF_MEMORY, 2)
+    X(_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, 6)
 
 enum {
 #define X(name, value) NV##name = (value),
@@ -46,12 +35,6 @@ struct cuda_launch_config {
     unsigned attribute_count;
 };
 
-struct cuda_pool_properties {
-    int allocation_type, handle_types;
-    int location_type, location_id;
-    void *reserved[9];
-};
-
 /* X(name, the version in its exported name, parameters). Each returns a CUresult. */
 #define CUDA_FUNCTIONS(X)                                                                          \
     X(cuInit, "", (unsigned flags))                                                                \
@@ -69,45 +52,15 @@ struct cuda_pool_properties {
     X(cuCtxGetId, "", (void *context, unsigned long long *id))                                     \
     X(cuCtxPushCurrent, "_v2", (void *context))                                                    \
     X(cuCtxPopCurrent, "_v2", (void **context))                                                    \
-    X(cuThreadExchangeStreamCaptureMode, "", (int *mode))                                          \
     X(cuLinkCreate, "_v2", (unsigned count, int *options, void **values, void **link))             \
     X(cuLinkAddData, "_v2",                                                                        \
       (void *link, int type, void *data, size_t size, const char *name, unsigned count,            \
        int *options, void **values))                                                               \
     X(cuLinkComplete, "", (void *link, void **cubin, size_t *size))                                \
     X(cuLinkDestroy, "", (void *link))                                                             \
-    X(cuModuleLoadData, "", (void **module, const void *image))                                    \
-    X(cuModuleGetFunction, "", (void **function, void *module, const char *name))                  \
-    X(cuModuleUnload, "", (void *module))                                                          \
     X(cuFuncSetAttribute, "", (void *function, int attribute, int value))                          \
     X(cuLaunchKernelEx, "",                                                                        \
-      (const struct cuda_launch_config *config, void *function, void **parameters, void **extra))  \
-    X(cuMemAlloc, "_v2", (void **address, size_t bytes))                                           \
-    X(cuMemFree, "_v2", (void *address))                                                           \
-    X(cuMemPoolCreate, "", (void **pool, const struct cuda_pool_properties *properties))           \
-    X(cuMemPoolSetAttribute, "", (void *pool, int attribute, void *value))                         \
-    X(cuMemPoolTrimTo, "", (void *pool, size_t bytes))                                             \
-    X(cuMemPoolDestroy, "", (void *pool))                                                          \
-    X(cuMemAllocFromPoolAsync, "", (void **address, size_t bytes, void *pool, void *stream))       \
-    X(cuMemFreeAsync, "", (void *address, void *stream))                                           \
-    X(cuMemsetD32Async, "", (void *address, unsigned value, size_t count, void *stream))           \
-    X(cuMemcpyHtoDAsync, "_v2", (void *to, const void *from, size_t bytes, void *stream))          \
-    X(cuMemcpyDtoHAsync, "_v2", (void *to, const void *from, size_t bytes, void *stream))          \
-    X(cuMemcpyDtoDAsync, "_v2", (void *to, const void *from, size_t bytes, void *stream))          \
-    X(cuStreamCreate, "", (void **stream, unsigned flags))                                         \
-    X(cuStreamSynchronize, "", (void *stream))                                                     \
-    X(cuStreamDestroy, "_v2", (void *stream))                                                      \
-    X(cuStreamBeginCapture, "_v2", (void *stream, int mode))                                       \
-    X(cuStreamEndCapture, "", (void *stream, void **graph))                                        \
-    X(cuGraphInstantiateWithFlags, "", (void **instance, void *graph, unsigned long long flags))   \
-    X(cuGraphLaunch, "", (void *instance, void *stream))                                           \
-    X(cuGraphExecDestroy, "", (void *instance))                                                    \
-    X(cuGraphDestroy, "", (void *graph))                                                           \
-    X(cuEventCreate, "", (void **event, unsigned flags))                                           \
-    X(cuEventRecord, "", (void *event, void *stream))                                              \
-    X(cuEventSynchronize, "", (void *event))                                                       \
-    X(cuEventElapsedTime, "", (float *milliseconds, void *start, void *end))                       \
-    X(cuEventDestroy, "_v2", (void *event))
+      (const struct cuda_launch_config *config, void *function, void **parameters, void **extra))
 
 struct cuda_driver {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): these are parts of a declarator
@@ -118,6 +71,7 @@ struct cuda_driver {
 
 /* Filled in once cuda_driver_load() has succeeded. */
 extern struct cuda_driver cuda_driver;
+extern struct gpu_functions cuda_shared_functions;
 
 /* Loads and starts the driver, the first time. */
 jitfft_status cuda_driver_load(void);

@@ -14,7 +14,8 @@
 #include <unistd.h>
 
 /* In order of preference. */
-static const struct backend *const backends[] = {&cuda_backend, &opencl_backend, &host_backend};
+static const struct backend *const backends[] = {&cuda_backend, &hip_backend, &opencl_backend,
+                                                 &host_backend};
 
 const char *jitfft_version(void)
 {

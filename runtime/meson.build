@@ -23,6 +23,8 @@ runtime_sources = [generator_hash] + files(
   'dump.c',
   'executable.c',
   'execute.c',
+  'gpu.c',
+  'hip.c',
   'host.c',
   'kernel.c',
   'opencl/backend.c',

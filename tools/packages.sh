@@ -7,7 +7,7 @@ declare -rA groups=(
     [build]='gcc libc6-dev binutils meson ninja-build pkg-config llvm-19-dev lld-19 libxxhash-dev
         opencl-c-headers'
     [test]='libcmocka-dev libfftw3-dev python3 python3-numpy python3-pytest g++ cmake git xz-utils
-        ocl-icd-opencl-dev pocl-opencl-icd oclgrind
+        ocl-icd-opencl-dev pocl-opencl-icd oclgrind libamdhip64-dev
             clang-19 libclang-rt-19-dev'
     [lint]='clang-format-19 clang-tidy-19 shellcheck black flake8 mypy groff-base'
 )

@@ -64,6 +64,20 @@ if cc.has_header_symbol('cuda.h', 'cuLaunchKernelEx', dependencies: cuda_headers
     suite: 'runtime',
     timeout: 300,
   )
+  if cc.has_header('hip/hip_runtime_api.h', args: '-D__HIP_PLATFORM_AMD__')
+    subdir('mock_hip')
+    test(
+      'plans_on_mock_hip',
+      runtime_suites['plans'],
+      args: ['--mock', 'hip'],
+      env: {'LD_LIBRARY_PATH': meson.current_build_dir() / 'mock_hip'},
+      depends: [compiler, mock_hip],
+      suite: 'runtime',
+      timeout: 300,
+    )
+  else
+    test('plans_on_mock_hip', skipped, args: 'it needs the headers of HIP', suite: 'runtime')
+  endif
 else
   test('driver', skipped, args: 'the mock driver needs cuda.h', suite: 'runtime')
 endif

@@ -381,7 +381,8 @@ static void each_context_gets_its_own_kernels_and_survives_them(void **state)
     void *context = NULL;
     void *memory = NULL;
     assert_int_equal(create(&context, 0, (int)strtol(strchr(device_name, ':') + 1, NULL, 10)), 0);
-    assert_ok(CUDA(cuMemAlloc, &memory, sizeof(unsigned)));
+    assert_int_equal(cuda_shared_functions.cuMemAlloc.call(&memory, sizeof(unsigned)),
+                     NVDA_SUCCESS);
     for (int round = 0; round < 2; round++) {
         jitfft_device *device = NULL;
         assert_ok(open_device(fixture, (jitfft_device_options){0}, &device));
@@ -391,9 +392,9 @@ static void each_context_gets_its_own_kernels_and_survives_them(void **state)
         jitfft_device_close(device);
         assert_ptr_equal(current_context(), context);
     }
-    assert_ok(CUDA(cuMemsetD32Async, memory, 7, 1, NULL));
-    assert_ok(CUDA(cuStreamSynchronize, NULL));
-    assert_ok(CUDA(cuMemFree, memory));
+    assert_int_equal(cuda_shared_functions.cuMemsetD32Async.call(memory, 7, 1, NULL), NVDA_SUCCESS);
+    assert_int_equal(cuda_shared_functions.cuStreamSynchronize.call(NULL), NVDA_SUCCESS);
+    assert_int_equal(cuda_shared_functions.cuMemFree.call(memory), NVDA_SUCCESS);
     assert_int_equal(destroy(context), 0);
 }
 
@@ -438,7 +439,7 @@ int main(int count, char **arguments)
     };
     if (count > 1) {
         is_mocked = strcmp(arguments[1], "--mock") == 0;
-        device_name = is_mocked ? "cuda:0" : arguments[1];
+        device_name = is_mocked && count == 2 ? "cuda:0" : arguments[count - 1];
         return cmocka_run_group_tests_name(arguments[1], tests, NULL, NULL);
     }
     jitfft_device_info infos[32];

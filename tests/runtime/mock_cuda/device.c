@@ -12,6 +12,8 @@
 
 #define X(name, value) _Static_assert((int)CU##name == (value), "cuda.h differs on CU" #name);
 CUDA_CONSTANTS(X)
+#define SHARED(name, twin, value) X(name, value)
+GPU_CONSTANTS(SHARED)
 #undef X
 
 /* Version 2 of this call, which every driver still exports, has left the header. */
@@ -255,7 +257,7 @@ CUresult cuMemFree(CUdeviceptr address)
 CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties)
 {
     CALL(MAY_FAIL | SPOILS_CAPTURE);
-    _Static_assert(sizeof *properties == sizeof(struct cuda_pool_properties), "cuda.h differs");
+    _Static_assert(sizeof *properties == sizeof(struct gpu_pool_properties), "cuda.h differs");
     EXPECT(properties->allocType == CU_MEM_ALLOCATION_TYPE_PINNED &&
                properties->handleTypes == CU_MEM_HANDLE_TYPE_NONE &&
                properties->location.type == CU_MEM_LOCATION_TYPE_DEVICE &&
