@@ -18,7 +18,10 @@ public_includes = include_directories('include')
 private_includes = include_directories('.', 'include')
 libm = cc.find_library('m')
 system_libraries = [libm, dependency('dl'), dependency('threads')]
-xxhash = dependency('libxxhash').partial_dependency(compile_args: true, includes: true)
+# Only its header is used, so in a cross build the building machine's will do.
+xxhash = dependency('libxxhash', native: true).partial_dependency(compile_args: true, includes: true)
+# For programs that call OpenCL themselves. The library loads it when it is needed.
+opencl = dependency('OpenCL', required: false)
 
 subdir('base')
 subdir('planner')

@@ -10,4 +10,8 @@ add_project_arguments(
   language: 'c',
 )
 
-subdir('llvm')
+# Without LLVM, the tests that depend on the compiler drop out.
+compiler = disabler()
+if get_option('llvm').allowed()
+  subdir('llvm')
+endif

@@ -22,6 +22,15 @@ foreach name, source : examples
   )
 endforeach
 
+if opencl.found()
+  board_example = executable(
+    'board',
+    'board.c',
+    dependencies: [jitfft_dep, opencl],
+    link_args: '-Wl,--allow-shlib-undefined',
+  )
+endif
+
 mufft_examples = []
 foreach name : 'batched errors one_dimension real_round_trip two_dimensions two_streams'.split()
   mufft_examples += executable(

@@ -12,10 +12,12 @@ if import('fs').exists('../planner/problem.c')
 endif
 
 ptxas = find_program('ptxas', '/usr/local/cuda/bin/ptxas', required: false)
+suite_programs = {}
 foreach name : suites
+  suite_programs += {name: executable(name, name + '.c', dependencies: [checker, dependency('cmocka')])}
   test(
     name,
-    executable(name, name + '.c', dependencies: [checker, dependency('cmocka')]),
+    suite_programs[name],
     depends: compiler,
     env: ptxas.found() ? {'JITFFT_TEST_PTXAS': ptxas.full_path()} : {},
     timeout: 600,
@@ -23,3 +25,9 @@ foreach name : suites
 endforeach
 
 subdir('tools')
+
+if opencl.found() and 'transforms' in suites
+  subdir('opencl')
+else
+  test('opencl', skipped, args: 'it needs an OpenCL library to link')
+endif

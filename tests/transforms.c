@@ -1,7 +1,8 @@
 /* Transforms of every length and of seeded descriptions, in the interpreter and on each device.
  *
  * An argument chooses tests by a pattern, such as 'device_*'. JITFFT_TEST_EFFORT multiplies the
- * samples: at 32, a device runs 2048 descriptions and every length up to 2048. */
+ * samples: at 32, a device runs 2048 descriptions and every length up to 2048.
+ * JITFFT_TEST_SAMPLES sets a device's usual number, for one that compiles slowly. */
 #include "base/error.h"
 #include "runtime/threads.h"
 #include "tests/checker/campaign.h"
@@ -10,6 +11,8 @@
 #include "tests/ptxas.h"
 #include "tests/random.h"
 #include "tests/suite.h"
+
+#include <stdlib.h>
 
 enum {
     INTERPRETED_LENGTHS = 1024,
@@ -90,7 +93,9 @@ static void interpreter_runs_any_description(void **state)
 
 static int sample_count(const struct devices *devices, int position)
 {
-    return DEVICE_SAMPLES * effort() / (devices->is_narrowed[position] ? NARROWED_SHARE : 1);
+    const char *text = getenv("JITFFT_TEST_SAMPLES");
+    const int samples = text ? (int)strtol(text, NULL, 10) : DEVICE_SAMPLES;
+    return samples * effort() / (devices->is_narrowed[position] ? NARROWED_SHARE : 1);
 }
 
 static void device_runs_lengths(void **state)
