@@ -27,6 +27,16 @@ static inline int64_t round_up(int64_t a, int64_t multiple)
     return ceil_div(a, multiple) * multiple;
 }
 
+/* a * b, held within -bound and bound. */
+static inline int64_t bounded_product(int64_t a, int64_t b, int64_t bound)
+{
+    int64_t product = 0;
+    if (__builtin_mul_overflow(a, b, &product)) {
+        return (a < 0) == (b < 0) ? bound : -bound;
+    }
+    return max64(-bound, min64(product, bound));
+}
+
 static inline int64_t gcd(int64_t a, int64_t b)
 {
     while (b != 0) {

@@ -42,3 +42,14 @@ struct interned *intern(struct intern *table, const void *key, size_t size)
     }
     return *slot;
 }
+
+struct intern intern_copy(struct arena *arena, const struct intern *table)
+{
+    struct intern copy = *table;
+    copy.arena = arena;
+    copy.slots = NEW_ARRAY(arena, struct interned *, table->capacity);
+    for (size_t i = 0; i < table->capacity; i++) {
+        copy.slots[i] = table->slots[i];
+    }
+    return copy;
+}

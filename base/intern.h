@@ -24,4 +24,7 @@ struct intern {
 /* The record of that key, made on first sight. It never moves. */
 struct interned *intern(struct intern *table, const void *key, size_t size);
 
+/* A table with the same records, which can grow apart from this one. */
+struct intern intern_copy(struct arena *arena, const struct intern *table);
+
 #endif

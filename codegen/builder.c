@@ -103,17 +103,12 @@ enum ir_type ir_type_of(const struct builder *b, ir_value value)
     return b->kernel.instructions[value].type;
 }
 
-static bool is_real(enum ir_type type)
-{
-    return type == IR_F32 || type == IR_F64;
-}
-
 static bool equals(const struct builder *b, ir_value value, int constant)
 {
     const struct ir_instruction *instruction = &b->kernel.instructions[value];
     return instruction->operation == IR_CONSTANT &&
-           (is_real(instruction->type) ? instruction->real == constant
-                                       : instruction->integer == constant);
+           (ir_is_real(instruction->type) ? instruction->real == constant
+                                          : instruction->integer == constant);
 }
 
 ir_value ir_integer(struct builder *b, enum ir_type type, int64_t value)
@@ -132,6 +127,9 @@ ir_value ir_real(struct builder *b, double value)
 
 ir_value ir_convert(struct builder *b, enum ir_type type, ir_value x)
 {
+    if (b->kernel.instructions[x].operation == IR_CONSTANT) {
+        return ir_integer(b, type, b->kernel.instructions[x].integer);
+    }
     return ir_type_of(b, x) == type ? x : IR(b, IR_CONVERT, type, x);
 }
 
@@ -148,7 +146,7 @@ ir_value ir_sub(struct builder *b, ir_value x, ir_value y)
     if (equals(b, y, 0)) {
         return x;
     }
-    if (equals(b, x, 0) && is_real(ir_type_of(b, x))) {
+    if (equals(b, x, 0) && ir_is_real(ir_type_of(b, x))) {
         return ir_neg(b, y);
     }
     return IR(b, IR_SUB, ir_type_of(b, x), x, y);
@@ -182,6 +180,14 @@ ir_value ir_fma(struct builder *b, ir_value x, ir_value y, ir_value z)
     return IR(b, IR_FMA, ir_type_of(b, x), x, y, z);
 }
 
+ir_value ir_and(struct builder *b, ir_value x, ir_value y)
+{
+    if (equals(b, x, 0) || equals(b, y, 1)) {
+        return x;
+    }
+    return equals(b, y, 0) || equals(b, x, 1) ? y : IR(b, IR_AND, IR_BOOL, x, y);
+}
+
 ir_value ir_select(struct builder *b, ir_value condition, ir_value x, ir_value y)
 {
     if (x == y || equals(b, condition, 1)) {
@@ -201,14 +207,6 @@ ir_value ir_loop(struct builder *b, int64_t count)
                    (struct ir_instruction){.operation = IR_LOOP, .type = IR_I32, .integer = count});
 }
 
-static enum ir_type widened(enum ir_type storage)
-{
-    if (storage == IR_F16 || storage == IR_BF16) {
-        return IR_F32;
-    }
-    return storage == IR_U16 ? IR_I32 : storage;
-}
-
 static struct ir_instruction reaching(const struct builder *b, struct ir_address address)
 {
     return (struct ir_instruction){
@@ -222,10 +220,10 @@ static struct ir_instruction reaching(const struct builder *b, struct ir_address
 
 struct ir_pair ir_load(struct builder *b, struct ir_address address)
 {
-    const enum ir_type type = widened(address.access.storage);
+    const enum ir_type type = ir_widened(address.access.storage);
     const bool pair = address.access.width == 2;
     if (equals(b, address.predicate, 0)) {
-        const ir_value zero = is_real(type) ? ir_real(b, 0) : ir_integer(b, type, 0);
+        const ir_value zero = ir_is_real(type) ? ir_real(b, 0) : ir_integer(b, type, 0);
         return (struct ir_pair){zero, pair ? zero : 0};
     }
     struct ir_instruction load = reaching(b, address);

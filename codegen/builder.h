@@ -33,6 +33,7 @@ ir_value ir_sub(struct builder *b, ir_value x, ir_value y);
 ir_value ir_mul(struct builder *b, ir_value x, ir_value y);
 ir_value ir_neg(struct builder *b, ir_value x);
 ir_value ir_fma(struct builder *b, ir_value x, ir_value y, ir_value z);
+ir_value ir_and(struct builder *b, ir_value x, ir_value y);
 ir_value ir_select(struct builder *b, ir_value condition, ir_value x, ir_value y);
 
 /* Each opens a region that ir_do(b, IR_END) closes. */

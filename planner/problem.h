@@ -2,11 +2,7 @@
 #ifndef JITFFT_PLANNER_PROBLEM_H
 #define JITFFT_PLANNER_PROBLEM_H
 
-#include "jitfft.h"
-
-enum {
-    MAX_AXES = JITFFT_MAX_AXES + 1,
-};
+#include "planner/description.h"
 
 /* Strides count elements of their own side: reals or complex numbers. */
 struct axis {
@@ -25,21 +21,21 @@ struct problem {
      * typical of its class. Without one, the launch argument is 1. */
     int32_t has_batch;
     int32_t inplace, unaligned, in_split, out_split;
-    int32_t reserved;
+    /* In place, each line of the input would lie where its own output does, and on no other. */
+    int32_t layouts_match;
     struct axis axes[MAX_AXES];
 };
 
 /* Checks `desc` and reduces it to a problem and the batch to launch it with. */
 jitfft_status problem_from_desc(const jitfft_desc *desc, struct problem *problem, int64_t *batch);
 
-/* Checks `desc` and copies it with the batch and every stride and distance filled in. */
-jitfft_status desc_complete(const jitfft_desc *desc, jitfft_desc *complete);
+/* The largest batch of the problem's class. */
+int64_t problem_batch_limit(const struct problem *problem);
 
-/* The bytes from the first element of each array to the end of its last, for a complete `desc`.
- * For split arrays, those of each of the two. */
-void desc_extents(const jitfft_desc *complete, size_t *in_bytes, size_t *out_bytes);
-
-/* Bytes of one real number as the caller stores it. */
-int precision_bytes(jitfft_precision precision);
+/* Bytes of one real number as kernels compute it. */
+static inline int problem_real_bytes(const struct problem *problem)
+{
+    return problem->precision == JITFFT_F64 ? 8 : 4;
+}
 
 #endif

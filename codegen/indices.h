@@ -1,0 +1,32 @@
+/* Index maps and accesses become kernel IR. */
+#ifndef JITFFT_CODEGEN_INDICES_H
+#define JITFFT_CODEGEN_INDICES_H
+
+#include "codegen/builder.h"
+#include "planner/schedule.h"
+
+struct generator {
+    struct arena *arena;
+    struct builder *b;
+    const struct schedule *schedule;
+    struct maps *m;
+    int threads;
+    ir_value variables[VARIABLE_COUNT];
+};
+
+/* One butterfly of each thread. Its values are shared, so it must not outlive their region. */
+struct item {
+    struct generator *g;
+    const struct map *position; /* in place of VARIABLE_ITEM */
+    ir_value guard;             /* optional: where it exists, until a region says so */
+    struct intern values, bound;
+    struct ir_pair points[MAX_RADIX];
+};
+
+/* A predicate of the item, as a bool. */
+ir_value item_condition(struct item *item, const struct map *predicate);
+
+struct ir_pair load_point(struct item *item, const struct access *access, int point);
+void store_point(struct item *item, const struct access *access, int point, struct ir_pair value);
+
+#endif

@@ -1,0 +1,166 @@
+/* A stage becomes kernel IR: its steps for each item, and its items for each thread. */
+#include "codegen/steps.h"
+
+static ir_value node_value(struct builder *b, const struct dag_node *node, const ir_value *values)
+{
+    const ir_value augend = values[node->augend];
+    const ir_value scaled = values[node->scaled];
+    if (node->factor == 1) {
+        return ir_add(b, augend, scaled);
+    }
+    if (node->factor == -1) {
+        return ir_sub(b, augend, scaled);
+    }
+    return ir_fma(b, scaled, ir_real(b, node->factor), augend);
+}
+
+static void apply_butterfly(struct item *item, const struct dag *dag)
+{
+    struct builder *b = item->g->b;
+    ir_value *values = NEW_ARRAY(item->g->arena, ir_value, dag->node_count);
+    values[DAG_ZERO] = ir_real(b, 0);
+    for (int i = 0; i < dag->input_count; i++) {
+        values[1 + i] = i % 2 ? item->points[i / 2].im : item->points[i / 2].re;
+    }
+    for (int i = 1 + dag->input_count; i < dag->node_count; i++) {
+        values[i] = node_value(b, &dag->nodes[i], values);
+    }
+    for (int i = 0; i < dag->output_count; i += 2) {
+        item->points[i / 2] =
+            (struct ir_pair){values[dag->outputs[i]], values[dag->outputs[i + 1]]};
+    }
+}
+
+static struct ir_pair look_up(struct item *item, const struct rotation *rotation, int power)
+{
+    struct builder *b = item->g->b;
+    struct ir_pair root = {ir_real(b, 1), ir_real(b, 0)};
+    for (int i = 0; power > 0 && i < rotation->count; i++) {
+        root = ir_cmul(b, root, load_point(item, &rotation->factors[i], power_row(power)));
+    }
+    return root;
+}
+
+/* No power is more than a few products away from the tables, which keeps it accurate. */
+static void apply_twiddle(struct item *item, const struct step *step)
+{
+    struct builder *b = item->g->b;
+    const struct ir_pair common = look_up(item, &step->common, 1);
+    struct ir_pair low[TWIDDLE_BASE];
+    struct ir_pair high = common;
+    for (int power = 0; power < step->points; power++) {
+        if (power < TWIDDLE_BASE) {
+            low[power] = look_up(item, &step->base, power);
+        } else if (power % TWIDDLE_BASE == 0) {
+            high = ir_cmul(b, common, look_up(item, &step->base, power));
+        }
+        item->points[power] =
+            ir_cmul(b, item->points[power], ir_cmul(b, high, low[power % TWIDDLE_BASE]));
+    }
+}
+
+static void apply_table(struct item *item, const struct step *step)
+{
+    for (int point = 0; point < step->points; point++) {
+        item->points[point] =
+            ir_cmul(item->g->b, item->points[point], load_point(item, &step->access, point));
+    }
+}
+
+/* Frequency 0 of the other elements completes output 0, and element 0 is in every other output. */
+static void apply_convolution(struct item *item, const struct step *step)
+{
+    struct builder *b = item->g->b;
+    const struct ir_pair carried = load_point(item, &step->carry, 0);
+    store_point(item, &step->carry, 0, ir_cadd(b, carried, item->points[0]));
+    apply_table(item, step);
+    item->points[0] = ir_cadd(b, item->points[0], carried);
+}
+
+static void apply_step(struct item *item, const struct step *step)
+{
+    switch (step->kind) {
+    case STEP_LOAD:
+        for (int point = 0; point < step->points; point++) {
+            item->points[point] = load_point(item, &step->access, point);
+        }
+        break;
+    case STEP_STORE:
+        for (int point = 0; point < step->points; point++) {
+            store_point(item, &step->access, point, item->points[point]);
+        }
+        break;
+    case STEP_BUTTERFLY:
+        apply_butterfly(item, step->dag);
+        break;
+    case STEP_TWIDDLE:
+        apply_twiddle(item, step);
+        break;
+    case STEP_MULTIPLY:
+        apply_table(item, step);
+        break;
+    case STEP_CONVOLVE:
+        apply_convolution(item, step);
+        break;
+    }
+}
+
+static void begin_item(struct generator *g, const struct stage *stage, const struct map *position,
+                       struct item *item)
+{
+    *item = (struct item){
+        .g = g, .position = position, .values.arena = g->arena, .bound.arena = g->arena};
+    const struct map *exists = map_less(g->m, position, stage->items);
+    if (!map_is(exists, 1) || !map_is(stage->valid, 1)) {
+        item->guard = item_condition(item, map_product(g->m, exists, stage->valid));
+    }
+}
+
+/* Warps with no item skip the arithmetic. Items that are too short to be worth a branch do not. */
+static void finish_item(struct item *item, const struct stage *stage, int first_step)
+{
+    struct builder *b = item->g->b;
+    const ir_value guard = stage->step_count > 2 ? item->guard : 0;
+    if (guard) {
+        ir_if(b, guard);
+        item->guard = 0;
+    }
+    for (int i = first_step; i < stage->step_count; i++) {
+        apply_step(item, &stage->steps[i]);
+    }
+    if (guard) {
+        ir_do(b, IR_END);
+    }
+}
+
+/* Items that are loaded together wait for memory together. */
+static void generate_round(struct generator *g, const struct stage *stage, const struct map *first,
+                           int count)
+{
+    struct item *items = NEW_ARRAY(g->arena, struct item, count);
+    for (int i = 0; i < count; i++) {
+        begin_item(g, stage, map_affine(g->m, first, 1, (int64_t)i * g->threads), &items[i]);
+        if (count > 1) {
+            apply_step(&items[i], &stage->steps[0]);
+        }
+    }
+    for (int i = 0; i < count; i++) {
+        finish_item(&items[i], stage, count > 1);
+    }
+}
+
+void generate_stage(struct generator *g, const struct stage *stage)
+{
+    const int64_t repeats = ceil_div(stage->items, g->threads);
+    const int64_t rounds = ceil_div(repeats, stage->together);
+    const struct map *first =
+        map_add(g->m, map_variable(g->m, VARIABLE_THREAD, g->threads),
+                map_variable(g->m, VARIABLE_ROUND, rounds), (int64_t)g->threads * stage->together);
+    if (rounds > 1) {
+        g->variables[VARIABLE_ROUND] = ir_loop(g->b, rounds);
+    }
+    generate_round(g, stage, first, stage->together);
+    if (rounds > 1) {
+        ir_do(g->b, IR_END);
+    }
+}

@@ -1,0 +1,10 @@
+/* A stage becomes kernel IR. */
+#ifndef JITFFT_CODEGEN_STEPS_H
+#define JITFFT_CODEGEN_STEPS_H
+
+#include "codegen/indices.h"
+
+/* All of its items, spread over the block's threads. */
+void generate_stage(struct generator *g, const struct stage *stage);
+
+#endif

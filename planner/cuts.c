@@ -1,0 +1,220 @@
+/* Cuts a problem's lines into passes, by a beam search under a rough cost: the exact one needs
+ * tiles, and is kept for the few cuts that are found here. */
+#include "planner/convolution.h"
+#include "planner/radices.h"
+#include "planner/route.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BEAM = 16,
+    LARGEST_DIRECT = 61,
+    RUN_BYTES = 64,           /* a strided pass wants runs as long as this */
+    EASY_TILE = 48 * 1024,    /* bytes of a tile that leaves room for several more */
+    SMALLEST_TILE = 4 * 1024, /* bytes worth a block of their own */
+};
+
+struct partial {
+    struct cuts cuts;
+    int axis;     /* the line that the next pass starts in */
+    int64_t rest; /* its smooth part that is left; 1 if only its hard part is */
+    double cost;  /* so far, in trips through memory */
+    double promise;
+};
+
+struct beam {
+    struct partial at[BEAM];
+    int count;
+};
+
+struct search {
+    struct arena *arena;
+    const struct problem *problem;
+    const struct profile *profile;
+    int64_t capacity;  /* points that fit a tile */
+    double easy_bytes; /* of a tile, also given that there is one for each unit */
+    struct beam open, finished;
+    struct cuts *found;
+    int found_count;
+};
+
+/* The least points that a hard part takes in a tile. */
+static int64_t hard_points(int64_t hard)
+{
+    return hard == 1 || suits_rader(hard, ALWAYS_DIRECT) ? hard
+                                                         : bluestein_minimum(hard, false) * 33 / 32;
+}
+
+static void keep(struct beam *beam, const struct partial *partial)
+{
+    int at = beam->count;
+    while (at > 0 && beam->at[at - 1].promise > partial->promise) {
+        at--;
+    }
+    if (at < BEAM) {
+        beam->count += beam->count < BEAM;
+        memmove(&beam->at[at + 1], &beam->at[at], (size_t)(beam->count - 1 - at) * sizeof *partial);
+        beam->at[at] = *partial;
+    }
+}
+
+static double tile_cost(const struct search *s, double points, bool is_strided)
+{
+    const double bytes = points * (is_strided ? RUN_BYTES : 2 * problem_real_bytes(s->problem));
+    const double load = bytes / s->easy_bytes;
+    return 1 + 0.1 * load * sqrt(load) + (points < 8 ? 0.1 : 0);
+}
+
+/* What the rest would cost in the best number of equal passes. */
+static double rest_cost(const struct search *s, const struct partial *partial)
+{
+    double points = 1;
+    for (int axis = partial->axis; axis < s->problem->rank; axis++) {
+        const struct line *line = &partial->cuts.lines[axis];
+        points *= (double)(line->hard * (axis == partial->axis ? partial->rest : line->smooth));
+    }
+    double least = points > 1 ? INFINITY : 0;
+    for (int passes = 1; passes < MAX_PASSES && passes < least; passes++) {
+        least = fmin(least, passes * tile_cost(s, pow(points, 1.0 / passes), true));
+    }
+    return least;
+}
+
+static void end_pass(struct search *s, struct partial *partial, int64_t points, int stages)
+{
+    struct cuts *cuts = &partial->cuts;
+    const struct cut *last = &cuts->at[cuts->count - 1];
+    const bool is_long = cuts->lines[last->axis].is_long;
+    const bool ends_line = partial->axis > last->axis;
+    const struct axis *first = &s->problem->axes[0];
+    const bool is_contiguous = is_long ? ends_line
+                                       : cuts->pass_count == 0 && partial->axis > 0 &&
+                                             first->in_stride == 1 && first->out_stride == 1;
+    const int trips = is_long && !ends_line ? 2 : 1;
+    cuts->pass_count += 1;
+    partial->cost += trips * (tile_cost(s, (double)points, !is_contiguous) + 0.04 * stages);
+    partial->promise = partial->cost + rest_cost(s, partial);
+    keep(partial->axis == s->problem->rank ? &s->finished : &s->open, partial);
+}
+
+static void add_cut(struct partial *partial, int64_t length)
+{
+    struct cuts *cuts = &partial->cuts;
+    cuts->at[cuts->count++] = (struct cut){partial->axis, cuts->pass_count, length};
+}
+
+/* Tries each end for a pass that holds `points` so far. */
+static void grow_pass(struct search *s, const struct partial *partial, int64_t points, int stages)
+{
+    enum {
+        USUAL_RADIX = 25
+    };
+    const struct line *line = &partial->cuts.lines[partial->axis];
+    const bool is_halved = partial->cuts.count == 0 && s->problem->kind != JITFFT_C2C &&
+                           !line->is_long && line->smooth > 1;
+    const int64_t room = s->capacity * (is_halved ? 7 : 4) / 4 / points;
+    for (int64_t factor = 2; factor <= min64(room, partial->rest); factor++) {
+        if (partial->rest % factor == 0 && (factor < partial->rest || line->hard > 1)) {
+            struct partial next = *partial;
+            add_cut(&next, factor);
+            next.rest /= factor;
+            end_pass(s, &next, points * (is_halved ? factor / 2 + 1 : factor),
+                     stages + factor_evenly(factor, USUAL_RADIX).count);
+        }
+    }
+    const int64_t whole = partial->rest * hard_points(line->hard);
+    if (whole > room || (line->is_long && partial->rest == line->smooth)) {
+        return;
+    }
+    struct partial next = *partial;
+    add_cut(&next, partial->rest * line->hard);
+    next.axis++;
+    next.rest = next.axis < s->problem->rank ? next.cuts.lines[next.axis].smooth : 1;
+    points *= is_halved ? whole / 2 + 1 : whole;
+    stages += factor_evenly(partial->rest, USUAL_RADIX).count;
+    if (next.axis < s->problem->rank && !line->is_long && !next.cuts.lines[next.axis].is_long) {
+        grow_pass(s, &next, points, stages);
+    }
+    end_pass(s, &next, points, stages);
+}
+
+/* Finds the best cuts with the fewest passes, and those with more that might still win. */
+static void search_lines(struct search *s, const struct line *lines, int effort)
+{
+    s->open = (struct beam){.count = 1, .at[0].rest = lines[0].smooth};
+    memcpy(s->open.at[0].cuts.lines, lines, sizeof s->open.at[0].cuts.lines);
+    struct beam *previous = NEW(s->arena, struct beam);
+    const double slack = 0.5 + 0.5 * effort;
+    double best = INFINITY;
+    for (int depth = 0; depth < MAX_PASSES && s->open.count > 0; depth++) {
+        *previous = s->open;
+        s->open.count = s->finished.count = 0;
+        for (int i = 0; i < previous->count && previous->at[i].promise < best + 2 * slack; i++) {
+            grow_pass(s, &previous->at[i], 1, 0);
+        }
+        for (int i = 0; i < min64(s->finished.count, 3 + 3 * effort); i++) {
+            best = fmin(best, s->finished.at[i].cost);
+            if (s->finished.at[i].cost <= best + 2 * slack) {
+                APPEND(s->arena, s->found, s->found_count, s->finished.at[i].cuts);
+            }
+        }
+    }
+}
+
+/* Returns whether any line differs from what `lines` held. */
+static bool factor_lines(const struct search *s, int largest_prime, int64_t room,
+                         struct line *lines)
+{
+    bool differs = false;
+    for (int axis = 0; axis < s->problem->rank; axis++) {
+        const int64_t length = s->problem->axes[axis].length;
+        struct line line = {.smooth = smooth_part(length, largest_prime)};
+        line.hard = length / line.smooth;
+        if (line.hard > 1 && (line.hard > room || hard_points(line.hard) > room)) {
+            const bool only_half = axis == 0 && s->problem->kind == JITFFT_R2C;
+            line = (struct line){pad_for_passes(bluestein_minimum(length, only_half)), 1, true};
+        }
+        differs |= line.smooth != lines[axis].smooth;
+        lines[axis] = line;
+    }
+    return differs;
+}
+
+const struct cuts *find_cuts(struct arena *arena, const struct problem *problem,
+                             const struct profile *profile, int effort, int *count)
+{
+    if (problem->rank == 0) {
+        struct cuts *copy = NEW(arena, struct cuts);
+        copy->pass_count = *count = 1;
+        return copy;
+    }
+    const int point_bytes = 2 * problem_real_bytes(problem);
+    double bytes = point_bytes;
+    for (int axis = 0; axis < problem->count; axis++) {
+        bytes *= (double)problem->axes[axis].length;
+    }
+    struct search *s = NEW(arena, struct search);
+    s->arena = arena;
+    s->problem = problem;
+    s->profile = profile;
+    s->capacity = profile->block_local / point_bytes * 31 / 32;
+    s->easy_bytes = fmin(fmin(EASY_TILE, profile->block_local / 2.0),
+                         fmax(bytes / profile->units, SMALLEST_TILE));
+
+    struct line lines[MAX_AXES] = {0};
+    const bool has_registers = profile->thread_registers * 4 > 2 * LARGEST_DIRECT * point_bytes;
+    if (has_registers && factor_lines(s, LARGEST_DIRECT, s->capacity, lines)) {
+        search_lines(s, lines, effort);
+    }
+    if (factor_lines(s, ALWAYS_DIRECT, s->capacity, lines)) {
+        search_lines(s, lines, effort);
+    }
+    /* A convolution that fits a tile only just, or leaves units idle, may do better in passes. */
+    if (factor_lines(s, ALWAYS_DIRECT, (int64_t)(3 * s->easy_bytes) / point_bytes, lines)) {
+        search_lines(s, lines, effort);
+    }
+    *count = s->found_count;
+    return s->found;
+}

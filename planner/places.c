@@ -1,0 +1,330 @@
+/* Where a stage's points lie, in global and in local memory, as index maps. */
+#include "planner/places.h"
+
+static void spell_starts(struct place *p, enum variable variable, int64_t count)
+{
+    const struct pass *pass = p->tile->pass;
+    const struct map *rest = map_variable(p->m, variable, count);
+    bool is_done[MAX_PIECES] = {0};
+    /* Neighbouring blocks take neighbouring chunks, since they share sectors and rows of memory. */
+    const enum side side = pass->sides[SIDE_TIME]->is_chained ? SIDE_FREQUENCY : SIDE_TIME;
+    for (;;) {
+        int next = -1;
+        for (int at = 0; at < pass->piece_count; at++) {
+            const struct piece *piece = &pass->pieces[at];
+            if (!is_done[at] && !piece_is_transformed(piece) &&
+                (piece->role == ROLE_GROUP) == (variable == VARIABLE_GROUP) &&
+                (next < 0 || (variable == VARIABLE_TILE && !piece->is_batch &&
+                              piece->strides[side] < pass->pieces[next].strides[side]))) {
+                next = at;
+            }
+        }
+        if (next < 0) {
+            return;
+        }
+        const int chunk = p->tile->chunks[next];
+        const struct map *position =
+            pass->pieces[next].is_batch
+                ? rest
+                : map_take_digit(p->m, &rest, ceil_div(pass->pieces[next].length, chunk));
+        p->starts[next] = map_affine(p->m, position, chunk, 0);
+        is_done[next] = true;
+    }
+}
+
+struct place place_of(struct schedule *schedule, const struct kernel *kernel,
+                      const struct tile *tile, int position)
+{
+    const struct outline *outline = &tile->stages[position];
+    struct place p = {schedule, schedule->maps, kernel, tile, outline, {0}, {0}};
+    const int64_t batch = problem_batch_limit(schedule->problem);
+    const bool is_chain = kernel->sweep_count > 1;
+    spell_starts(&p, VARIABLE_GROUP, is_chain ? min64(kernel->chain.groups * batch, INT32_MAX) : 1);
+    spell_starts(
+        &p, VARIABLE_TILE,
+        min64(tile->count * (is_chain ? 1 : ceil_div(batch, tile->batch_chunk)), INT32_MAX));
+    const struct map *item = map_variable(p.m, VARIABLE_ITEM, outline->items);
+    for (int i = 0; i < outline->order_count; i++) {
+        p.digits[outline->order[i]] = map_take_digit(p.m, &item, outline->sizes[i]);
+    }
+    if (outline->digit != NO_DIGIT) {
+        p.digits[outline->digit] = map_variable(p.m, VARIABLE_POINT, outline->radix);
+    }
+    return p;
+}
+
+const struct map *piece_index(const struct place *p, int piece, enum side side)
+{
+    const struct map *index = p->starts[piece] ? p->starts[piece] : map_constant(p->m, 0);
+    for (int i = 0; i < p->tile->digit_count; i++) {
+        const struct digit *digit = &p->tile->digits[i];
+        if (p->digits[i] && digit->piece == piece) {
+            index = map_add(p->m, index, p->digits[i], digit_weight(p->tile, digit, side));
+        }
+    }
+    return index;
+}
+
+const struct map *digits_index(const struct place *p, int first, enum digit_kind kind)
+{
+    const struct digit *digits = p->tile->digits;
+    const struct map *index = map_constant(p->m, 0);
+    for (int i = first; i < p->tile->digit_count && digits[i].piece == digits[first].piece; i++) {
+        if (p->digits[i] && (digits[i].kind == DIGIT_INNER) == (kind == DIGIT_INNER)) {
+            index = map_add(p->m, index, p->digits[i], digits[i].span);
+        }
+    }
+    return index;
+}
+
+const struct map *line_index(const struct place *p)
+{
+    const struct pass *pass = p->tile->pass;
+    const struct map *index = map_constant(p->m, 0);
+    for (int at = 0; at < pass->piece_count; at++) {
+        if (pass->pieces[at].role > ROLE_LOOP) {
+            index = map_add(p->m, index, piece_index(p, at, SIDE_TIME), pass->pieces[at].after);
+        }
+    }
+    return index;
+}
+
+const struct map *place_valid(const struct place *p)
+{
+    const struct pass *pass = p->tile->pass;
+    const struct map *valid = map_constant(p->m, 1);
+    for (int at = 0; at < pass->piece_count; at++) {
+        const struct piece *piece = &pass->pieces[at];
+        if (piece_is_transformed(piece) || p->tile->chunks[at] == 1) {
+            continue;
+        }
+        const struct map *index = piece_index(p, at, SIDE_TIME);
+        const struct map *batch =
+            map_variable(p->m, VARIABLE_BATCH, problem_batch_limit(p->schedule->problem) + 1);
+        valid = map_product(p->m, valid,
+                            piece->is_batch ? map_less(p->m, map_add(p->m, index, batch, -1), 0)
+                                            : map_less(p->m, index, piece->length));
+    }
+    return valid;
+}
+
+/* ---- Global memory ---- */
+
+static const struct map *both(struct maps *m, const struct map *x, const struct map *y)
+{
+    return x ? map_product(m, x, y) : y;
+}
+
+/* Whether the piece is among the factors of axis 0 that a fold takes as one frequency. */
+static bool is_folded(const struct piece *piece)
+{
+    return piece->axis == 0 && piece->role > ROLE_LOOP;
+}
+
+static const struct map *folded_frequency(const struct place *p)
+{
+    const struct pass *pass = p->tile->pass;
+    if (pass->convolved_length) {
+        return line_index(p);
+    }
+    const struct map *frequency = map_constant(p->m, 0);
+    for (int at = 0; at < pass->piece_count && is_folded(&pass->pieces[at]); at++) {
+        frequency =
+            map_add(p->m, frequency, piece_index(p, at, SIDE_FREQUENCY), pass->pieces[at].before);
+    }
+    return frequency;
+}
+
+/* Whether the point's mirror image was not computed as well. */
+static const struct map *has_no_twin(const struct place *p)
+{
+    const struct fold *fold = &p->tile->pass->fold;
+    if (fold->radix == 1 || (fold->radix == 0 && !tile_halves(p->tile))) {
+        return map_constant(p->m, 0);
+    }
+    const struct map *lowest = fold->radix ? piece_index(p, 0, SIDE_FREQUENCY) : p->digits[0];
+    const int64_t radix = fold->radix ? fold->radix : p->tile->digits[0].radix;
+    return map_product(p->m, map_at_least(p->m, lowest, 1),
+                       map_less(p->m, lowest, (radix + 1) / 2));
+}
+
+/* Adds the folded axis to the access, and mirrors what the pass transformed where it must. */
+static void fold_access(const struct place *p, struct access *access)
+{
+    struct maps *m = p->m;
+    const struct pass *pass = p->tile->pass;
+    const struct fold *fold = &pass->fold;
+    const int64_t stride = pass->sides[fold->side]->strides[0];
+    const struct map *frequency = folded_frequency(p);
+    const struct map *mirrored = map_at_least(m, frequency, fold->length / 2 + 1);
+    const struct map *to_mirror = map_affine(m, frequency, -2 * stride, fold->length * stride);
+    bool is_alone = true;
+    for (int at = 0; at < pass->piece_count; at++) {
+        const struct piece *piece = &pass->pieces[at];
+        if (piece_is_transformed(piece) && !is_folded(piece)) {
+            const struct map *index = piece_index(p, at, SIDE_FREQUENCY);
+            const struct map *step =
+                map_add(m, map_affine(m, index, -2, 0), map_at_least(m, index, 1), piece->length);
+            to_mirror = map_add(m, to_mirror, step, piece->strides[fold->side]);
+            is_alone = false;
+        }
+    }
+    access->index = map_add(m, access->index, frequency, stride);
+    const bool is_load = pass->sides[fold->side] == pass_source(pass);
+    const struct map *is_direct = map_less(m, frequency, fold->length / 2 + 1);
+    const struct map *is_needed =
+        is_load ? map_constant(m, 1) : map_add(m, is_direct, both(m, mirrored, has_no_twin(p)), 1);
+    access->present = both(m, access->present, is_needed);
+    if (is_needed != is_direct) {
+        access->index = map_add(m, access->index, map_product(m, mirrored, to_mirror), 1);
+        access->conjugated = mirrored;
+    }
+    if (is_load && is_alone) {
+        const struct map *is_highest =
+            both(m, is_direct, map_at_least(m, frequency, (fold->length + 1) / 2));
+        access->real_only =
+            map_add(m, map_less(m, frequency, 1), is_highest, fold->length % 2 == 0);
+    }
+}
+
+static struct access array_access(const struct problem *problem, const struct array *array)
+{
+    struct access access = {
+        .buffer = array->buffer,
+        .imag_buffer = array->buffer,
+        .precision = (jitfft_precision)problem->precision,
+        .imag_offset = 1,
+        .is_real = array->is_real,
+        .is_paired = !array->is_real && !problem->unaligned,
+        .is_input = array->is_input,
+        .is_output = array->is_output,
+    };
+    if (array->buffer == BUFFER_SCRATCH) {
+        access.precision = problem->precision == JITFFT_F64 ? JITFFT_F64 : JITFFT_F32;
+        access.is_paired = true;
+    } else if (array->buffer == BUFFER_IN ? problem->in_split : problem->out_split) {
+        access.imag_buffer = array->buffer == BUFFER_IN ? BUFFER_IN_IMAG : BUFFER_OUT_IMAG;
+        access.imag_offset = 0;
+        access.is_paired = false;
+    }
+    return access;
+}
+
+static const struct map *array_start(const struct place *p, const struct array *array)
+{
+    const struct schedule *schedule = p->schedule;
+    if (array->buffer != BUFFER_SCRATCH) {
+        return map_constant(p->m, 0);
+    }
+    const struct map *slot = map_constant(p->m, 0);
+    if (array->is_chained) {
+        const struct map *group = map_variable(p->m, VARIABLE_GROUP, INT32_MAX);
+        slot = map_take_digit(p->m, &group, p->kernel->chain.ring);
+    }
+    return map_affine(p->m, slot, schedule->route->regions[array->region],
+                      schedule->region_offsets[array->region]);
+}
+
+struct access global_access(const struct place *p, enum side side)
+{
+    const struct pass *pass = p->tile->pass;
+    const struct array *array = pass->sides[side];
+    struct access access = array_access(p->schedule->problem, array);
+    if (p->kernel->sweep_count > 1) {
+        access.reuse = array->is_chained ? REUSE_CHAINED : REUSE_NEVER;
+    }
+    const bool folds = pass->fold.length && pass->fold.side == side;
+    access.index = array_start(p, array);
+    for (int at = 0; at < pass->piece_count; at++) {
+        if (!folds || !is_folded(&pass->pieces[at])) {
+            access.index = map_add(p->m, access.index, piece_index(p, at, side),
+                                   pass->pieces[at].strides[side]);
+        }
+    }
+    if (pass->convolved_length && side == SIDE_TIME && tile_continued_piece(p->tile) < 0) {
+        access.present = map_less(p->m, line_index(p), pass->convolved_length);
+    }
+    if (folds) {
+        fold_access(p, &access);
+    }
+    /* The inverse of a Hermitian spectrum is the forward transform of its conjugate. */
+    if (array->is_input && p->schedule->problem->kind == JITFFT_C2R) {
+        access.conjugated =
+            map_affine(p->m, access.conjugated ? access.conjugated : map_constant(p->m, 0), -1, 1);
+    }
+    const bool is_interleaved = !access.is_real && access.imag_buffer == access.buffer;
+    access.index = map_affine(p->m, access.index, is_interleaved ? 2 : 1, 0);
+    return access;
+}
+
+/* ---- Local memory and tables ---- */
+
+static struct access pairs_in(const struct place *p, enum buffer buffer, const struct map *index,
+                              int64_t offset)
+{
+    return (struct access){
+        .buffer = buffer,
+        .imag_buffer = buffer,
+        .precision = p->schedule->problem->precision == JITFFT_F64 ? JITFFT_F64 : JITFFT_F32,
+        .index = map_affine(p->m, index, 2, offset),
+        .imag_offset = 1,
+        .is_paired = true,
+    };
+}
+
+/* An element of a hard part lies where its convolution wants it. */
+static const struct map *hard_slot(const struct place *p, int hard)
+{
+    int count = 0;
+    const struct digit *inner = tile_convolution(p->tile, p->tile->digits[hard].piece, &count);
+    const struct map *rest = p->digits[hard];
+    if (inner->method == METHOD_RADER) {
+        struct table slots = {.kind = TABLE_SLOTS, .rows = 1, .digit_count = count};
+        slots.length = slots.columns = p->tile->digits[hard].radix;
+        for (int i = 0; i < count; i++) {
+            slots.radices[i] = inner[i].radix;
+            slots.strides[i] = inner[i].local_stride;
+        }
+        return map_lookup(p->m, tables_add(&p->schedule->tables, &slots), rest,
+                          p->tile->local_points);
+    }
+    const struct map *slot = map_constant(p->m, 0);
+    for (int i = count - 1; i >= 0; i--) {
+        slot =
+            map_add(p->m, slot, map_take_digit(p->m, &rest, inner[i].radix), inner[i].local_stride);
+    }
+    return slot;
+}
+
+struct access local_access(const struct place *p, bool holds_reals)
+{
+    const struct map *index = map_constant(p->m, 0);
+    const struct map *part = NULL; /* two reals share each point */
+    for (int i = 0; i < p->tile->digit_count; i++) {
+        const struct digit *digit = &p->tile->digits[i];
+        const struct map *value = p->digits[i];
+        if (i == 0 && holds_reals) {
+            part = map_take_digit(p->m, &value, 2);
+        }
+        if (value) {
+            index = digit->kind == DIGIT_HARD ? map_add(p->m, index, hard_slot(p, i), 1)
+                                              : map_add(p->m, index, value, digit->local_stride);
+        }
+    }
+    struct access access = pairs_in(p, BUFFER_LOCAL, index, 0);
+    if (part) {
+        access.index = map_add(p->m, access.index, part, 1);
+        access.is_real = true;
+        access.is_paired = false;
+    }
+    return access;
+}
+
+struct access table_access(const struct place *p, const struct table *table,
+                           const struct map *column)
+{
+    struct tables *tables = &p->schedule->tables;
+    const struct map *row = map_variable(p->m, VARIABLE_POINT, table->rows);
+    return pairs_in(p, BUFFER_TABLES, map_add(p->m, column, row, table->columns),
+                    tables_add(tables, table) / tables->real_bytes);
+}

@@ -1,0 +1,42 @@
+/* Where a stage's points lie, in global and in local memory, as index maps. */
+#ifndef JITFFT_PLANNER_PLACES_H
+#define JITFFT_PLANNER_PLACES_H
+
+#include "planner/schedule.h"
+
+/* Which point of the pass a stage's variables stand for. */
+struct place {
+    struct schedule *schedule;
+    struct maps *m;
+    const struct kernel *kernel;
+    const struct tile *tile;
+    const struct outline *outline;
+    const struct map *starts[MAX_PIECES]; /* of the tile's chunk of each loop */
+    const struct map *digits[MAX_DIGITS]; /* NULL for those that the stage does not see */
+};
+
+struct place place_of(struct schedule *schedule, const struct kernel *kernel,
+                      const struct tile *tile, int position);
+
+/* Whether the item lies within every loop. */
+const struct map *place_valid(const struct place *p);
+
+/* The index within a piece, were all its digits times, or all frequencies. */
+const struct map *piece_index(const struct place *p, int piece, enum side side);
+
+/* The sum of the digits of that kind and piece, from `first` on, weighted as times. */
+const struct map *digits_index(const struct place *p, int first, enum digit_kind kind);
+
+/* The index within the line of a long convolution. */
+const struct map *line_index(const struct place *p);
+
+struct access global_access(const struct place *p, enum side side);
+
+/* `holds_reals`: the digit that takes reals has not been transformed yet. */
+struct access local_access(const struct place *p, bool holds_reals);
+
+/* Entry `column` of row VARIABLE_POINT, or if the table has one row, of that. */
+struct access table_access(const struct place *p, const struct table *table,
+                           const struct map *column);
+
+#endif

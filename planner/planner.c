@@ -1,0 +1,174 @@
+/* The whole search: cuts, routes, tilings, and then the best of them in full. */
+#include "planner/planner.h"
+
+#include "base/error.h"
+#include "planner/kernels.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LONGEST_CHAIN = 5,
+    SPARE_FINALISTS = 7, /* padding their local memory may change their order */
+};
+
+struct search {
+    struct brief brief;
+    int wanted; /* tilings of each pass */
+    struct draft *drafts;
+    int draft_count;
+};
+
+static const struct tiling *nth(const struct ranking *ranking, int position)
+{
+    return ranking->count ? &ranking->at[min64(position, ranking->count - 1)] : NULL;
+}
+
+/* Drafts the route with each pass's tiling at that position of its ranking. */
+static void add_draft(struct search *s, const struct route *route, const struct tilings *tilings,
+                      int thread_position, int position)
+{
+    struct draft draft = {.route = route};
+    bool is_new = false;
+    for (int pass = 0; pass < route->pass_count; pass++) {
+        const bool is_chained =
+            pass >= route->chain.first && pass < route->chain.first + route->chain.count;
+        const struct ranking *ranking =
+            is_chained ? &tilings[pass].by_threads[thread_position] : &tilings[pass].overall;
+        draft.tilings[pass] = nth(ranking, position);
+        if (!draft.tilings[pass]) {
+            return;
+        }
+        is_new |= position < ranking->count;
+        draft.seconds += draft.tilings[pass]->seconds;
+    }
+    if (is_new) {
+        draft.seconds =
+            route->chain.count ? assemble(&s->brief, &draft, false)->seconds : draft.seconds;
+        APPEND(s->brief.arena, s->drafts, s->draft_count, draft);
+    }
+}
+
+static void try_route(struct search *s, const struct route *route)
+{
+    struct tilings *tilings = NEW_ARRAY(s->brief.arena, struct tilings, route->pass_count);
+    for (int pass = 0; pass < route->pass_count; pass++) {
+        tilings[pass] = find_tilings(&s->brief, route, &route->passes[pass], s->wanted);
+    }
+    const bool is_chain = route->chain.count > 0;
+    for (int threads = 0; threads < (is_chain ? THREAD_COUNTS : 1); threads++) {
+        for (int position = 0; position < (is_chain ? 1 + s->wanted / 8 : s->wanted); position++) {
+            add_draft(s, route, tilings, threads, position);
+        }
+    }
+}
+
+static bool outgrows_cache(const struct brief *brief)
+{
+    double bytes = 4.0 * problem_real_bytes(brief->problem);
+    for (int axis = 0; axis < brief->problem->count; axis++) {
+        bytes *= (double)brief->problem->axes[axis].length;
+    }
+    return bytes > brief->profile->shared_cache / 2.0;
+}
+
+static void try_cuts(struct search *s, const struct cuts *cuts)
+{
+    const struct brief *brief = &s->brief;
+    const struct route *plain = make_route(brief->arena, brief->problem, cuts, (struct stretch){0});
+    if (!plain) {
+        return;
+    }
+    try_route(s, plain);
+    if (!brief->profile->has_counters || !outgrows_cache(brief)) {
+        return;
+    }
+    for (int first = 0; first < plain->pass_count; first++) {
+        for (int count = 2; count <= LONGEST_CHAIN; count++) {
+            const struct route *route =
+                make_route(brief->arena, brief->problem, cuts, (struct stretch){first, count});
+            if (route && route->group_bytes <= brief->profile->shared_cache / 2) {
+                try_route(s, route);
+            }
+        }
+    }
+}
+
+static int compare_drafts(const void *one, const void *other)
+{
+    const struct draft *a = *(const struct draft *const *)one;
+    const struct draft *b = *(const struct draft *const *)other;
+    if (a->seconds != b->seconds) {
+        return a->seconds < b->seconds ? -1 : 1;
+    }
+    return (a > b) - (a < b);
+}
+
+/* Assembles the best drafts exactly, and returns how many it put into `finalists`, in order. */
+static int choose_finalists(struct search *s, struct schedule **finalists, int most)
+{
+    const struct draft **drafts = NEW_ARRAY(s->brief.arena, const struct draft *, s->draft_count);
+    for (int i = 0; i < s->draft_count; i++) {
+        drafts[i] = &s->drafts[i];
+    }
+    qsort((void *)drafts, (size_t)s->draft_count, sizeof(const struct draft *), compare_drafts);
+    const int count = (int)min64(most, s->draft_count);
+    for (int i = 0; i < count; i++) {
+        struct schedule *schedule = assemble(&s->brief, drafts[i], true);
+        int at = i;
+        for (; at > 0 && finalists[at - 1]->seconds > schedule->seconds; at--) {
+            finalists[at] = finalists[at - 1];
+        }
+        finalists[at] = schedule;
+    }
+    return count;
+}
+
+jitfft_status plan_schedules(struct arena *arena, const struct problem *problem,
+                             const struct profile *profile, const struct schedule **schedules,
+                             int *count)
+{
+    if (problem->precision == JITFFT_F64 && !profile->has_f64) {
+        return FAIL(JITFFT_ERROR_UNSUPPORTED,
+                    "desc.precision is f64, but %s has no double precision: use f32",
+                    profile->name);
+    }
+    struct search *s = NEW(arena, struct search);
+    s->brief.arena = s->brief.butterflies.arena = arena;
+    s->brief.problem = memcpy(NEW(arena, struct problem), problem, sizeof *problem);
+    s->brief.profile = memcpy(NEW(arena, struct profile), profile, sizeof *profile);
+    s->wanted = *count + SPARE_FINALISTS;
+
+    int cuts_count = 0;
+    const struct cuts *cuts = find_cuts(arena, s->brief.problem, profile, *count > 8, &cuts_count);
+    for (int i = 0; i < cuts_count; i++) {
+        try_cuts(s, &cuts[i]);
+    }
+    if (s->draft_count == 0) {
+        return FAIL(JITFFT_ERROR_UNSUPPORTED,
+                    "the transform does not fit %d passes with the %d bytes of local memory of %s",
+                    MAX_PASSES, profile->block_local, profile->name);
+    }
+    struct schedule **finalists = NEW_ARRAY(arena, struct schedule *, s->wanted);
+    *count = (int)min64(*count, choose_finalists(s, finalists, s->wanted));
+    for (int i = 0; i < *count; i++) {
+        complete_schedule(&s->brief, finalists[i]);
+        schedules[i] = finalists[i];
+    }
+    return JITFFT_OK;
+}
+
+const struct program *schedule_program(const struct schedule *schedule)
+{
+    return &schedule->program;
+}
+
+double schedule_seconds(const struct schedule *schedule)
+{
+    return schedule->seconds;
+}
+
+void schedule_fill_tables(struct arena *arena, const struct schedule *schedule, void *tables)
+{
+    tables_fill(arena, &schedule->tables, tables);
+}

@@ -1,0 +1,382 @@
+/* Lays a route along a problem's cuts: the arrays between its passes, and the pieces of each.
+ *
+ * The first pass moves every factor of every line to where its frequency belongs, so each later one
+ * works in place. A long convolution stays in time order, since its way back undoes its way there.
+ */
+#include "planner/route.h"
+
+#include <string.h>
+
+enum {
+    ALIGNMENT = 16, /* elements, of rows in the scratch that are long enough to afford it */
+};
+
+/* A pass in order from the time side: the cuts that it makes, or undoes. */
+struct leg {
+    int cut_pass;
+    int long_axis; /* or -1 */
+    bool goes_back, leaves_open;
+};
+
+struct layer {
+    struct arena *arena;
+    const struct problem *problem;
+    const struct cuts *cuts;
+    struct route *route;
+    struct leg legs[2 * MAX_PASSES];
+    int leg_count;
+    struct stretch chain; /* in legs */
+    bool is_group[MAX_AXES];
+    int order[MAX_AXES]; /* the axes, innermost first */
+    struct array *arrays;
+};
+
+static bool is_real(const struct problem *problem)
+{
+    return problem->kind != JITFFT_C2C;
+}
+
+static int64_t caller_stride(const struct problem *problem, int axis, enum side side)
+{
+    const bool is_input = (side == SIDE_TIME) != (problem->kind == JITFFT_C2R);
+    return is_input ? problem->axes[axis].in_stride : problem->axes[axis].out_stride;
+}
+
+static int cut_count(const struct cuts *cuts, int axis)
+{
+    int count = 0;
+    for (int i = 0; i < cuts->count; i++) {
+        count += cuts->at[i].axis == axis;
+    }
+    return count;
+}
+
+static bool is_split(const struct cuts *cuts, int axis)
+{
+    return cut_count(cuts, axis) > 1 && !cuts->lines[axis].is_long;
+}
+
+static void list_legs(struct layer *l)
+{
+    const struct cuts *cuts = l->cuts;
+    for (int pass = 0, cut = 0; pass < cuts->pass_count; pass++) {
+        while (cut < cuts->count && cuts->at[cut].pass < pass) {
+            cut++;
+        }
+        const int axis = cuts->at[cut].axis;
+        const bool is_long = cuts->lines[axis].is_long;
+        l->legs[l->leg_count++] = (struct leg){pass, is_long ? axis : -1, false, is_long};
+        if (is_long && (cut + 1 == cuts->count || cuts->at[cut + 1].axis != axis)) {
+            const int first = pass + 1 - cut_count(cuts, axis);
+            for (int back = pass - 1; back >= first; back--) {
+                l->legs[l->leg_count++] = (struct leg){back, axis, true, back > first};
+            }
+        }
+    }
+    /* No block may write before all have read, so a copy follows. */
+    if (l->leg_count == 1 && l->problem->inplace && !l->problem->layouts_match) {
+        l->legs[l->leg_count++] = (struct leg){.cut_pass = 1, .long_axis = -1};
+    }
+}
+
+static void order_axes(struct layer *l)
+{
+    const struct problem *problem = l->problem;
+    for (int axis = 0; axis < problem->count; axis++) {
+        const bool is_batch = problem->has_batch && axis + 1 == problem->count;
+        int at = axis;
+        for (; at > 0 && !is_batch &&
+               caller_stride(problem, l->order[at - 1], SIDE_FREQUENCY) >
+                   caller_stride(problem, axis, SIDE_FREQUENCY);
+             at--) {
+            l->order[at] = l->order[at - 1];
+        }
+        l->order[at] = axis;
+    }
+}
+
+static bool chain_touches(const struct layer *l, int axis)
+{
+    bool touches = false;
+    for (int leg = l->chain.first; leg < l->chain.first + l->chain.count; leg++) {
+        for (int i = 0; i < l->cuts->count; i++) {
+            touches |= l->cuts->at[i].axis == axis && l->cuts->at[i].pass == l->legs[leg].cut_pass;
+        }
+    }
+    return touches;
+}
+
+/* The groups are the axes outside all those that the chain transforms. */
+static bool find_groups(struct layer *l)
+{
+    const struct problem *problem = l->problem;
+    bool has_groups = false;
+    l->route->groups = 1;
+    for (int at = problem->count - 1; at >= 0 && !chain_touches(l, l->order[at]); at--) {
+        const int axis = l->order[at];
+        if (axis == 0 && problem->rank > 0) {
+            break;
+        }
+        if (problem->inplace && (!problem->layouts_match || is_split(l->cuts, axis))) {
+            return false;
+        }
+        has_groups = l->is_group[axis] = true;
+        if (!problem->has_batch || axis + 1 < problem->count) {
+            l->route->groups *= problem->axes[axis].length;
+        }
+    }
+    return has_groups;
+}
+
+static struct array caller_array(const struct problem *problem, enum side side)
+{
+    struct array array = {.is_real = is_real(problem) && side == SIDE_TIME};
+    array.is_input = (side == SIDE_TIME) != (problem->kind == JITFFT_C2R);
+    array.is_output = !array.is_input;
+    array.buffer = array.is_input ? BUFFER_IN : BUFFER_OUT;
+    for (int axis = 0; axis < problem->count; axis++) {
+        array.extents[axis] = problem->axes[axis].length;
+        array.strides[axis] = caller_stride(problem, axis, side);
+    }
+    if (is_real(problem) && side == SIDE_FREQUENCY) {
+        array.extents[0] = array.extents[0] / 2 + 1;
+    }
+    return array;
+}
+
+static int64_t aligned(int64_t extent)
+{
+    return round_up(extent, extent > 8 * ALIGNMENT ? ALIGNMENT : (extent > ALIGNMENT ? 4 : 1));
+}
+
+static bool output_can_hold(const struct layer *l, int position, const struct array *array)
+{
+    const struct problem *problem = l->problem;
+    bool moves = !problem->layouts_match;
+    for (int axis = 0; axis < problem->rank; axis++) {
+        moves |= is_split(l->cuts, axis);
+    }
+    return problem->kind != JITFFT_C2R && !array->pitch && !l->legs[position - 1].leaves_open &&
+           precision_bytes(problem->precision) == problem_real_bytes(problem) &&
+           !(position == 1 && problem->inplace && moves);
+}
+
+static void pack_in_scratch(struct layer *l, struct array *array)
+{
+    const struct problem *problem = l->problem;
+    struct route *route = l->route;
+    int64_t size = 1;
+    for (int at = 0; at < problem->count - problem->has_batch; at++) {
+        const int axis = l->order[at];
+        const bool is_in_ring = array->is_chained && l->is_group[axis];
+        array->strides[axis] = is_in_ring ? 0 : size;
+        size *= is_in_ring ? 1 : (at == 0 ? aligned(array->extents[axis]) : array->extents[axis]);
+    }
+    array->buffer = BUFFER_SCRATCH;
+    const struct array *previous = array - 1;
+    if (previous->buffer == BUFFER_SCRATCH && previous->is_chained == array->is_chained &&
+        previous->pitch == array->pitch &&
+        memcmp(previous->extents, array->extents, sizeof array->extents) == 0) {
+        array->region = previous->region;
+        return;
+    }
+    array->region = route->region_count++;
+    route->regions[array->region] = round_up(size, ALIGNMENT);
+    route->member_scratch += array->is_chained ? 0 : route->regions[array->region];
+}
+
+/* The array after that many legs. */
+static void place_array(struct layer *l, int position)
+{
+    const struct leg *leg = &l->legs[position - 1];
+    const struct cuts *cuts = l->cuts;
+    struct array *array = &l->arrays[position];
+    *array = l->arrays[l->leg_count];
+    array->is_input = array->is_output = false;
+    array->is_chained = position > l->chain.first && position < l->chain.first + l->chain.count;
+    if (leg->leaves_open) {
+        array->extents[leg->long_axis] = cuts->lines[leg->long_axis].smooth;
+    }
+    if (is_real(l->problem) && is_split(cuts, 0) && position < cut_count(cuts, 0)) {
+        const int64_t kept = cuts->at[0].length / 2 + 1;
+        array->pitch = round_up(kept, kept > ALIGNMENT ? 4 : 1);
+        array->extents[0] = array->pitch * (l->problem->axes[0].length / cuts->at[0].length);
+    }
+    if (!output_can_hold(l, position, array)) {
+        pack_in_scratch(l, array);
+    }
+    if (array->is_chained) {
+        int64_t bytes = INT64_C(2) * problem_real_bytes(l->problem);
+        for (int axis = 0; axis < l->problem->count; axis++) {
+            bytes *= l->is_group[axis] ? 1 : array->extents[axis];
+        }
+        l->route->group_bytes = max64(l->route->group_bytes, bytes);
+    }
+}
+
+static void place_arrays(struct layer *l)
+{
+    l->arrays = NEW_ARRAY(l->arena, struct array, l->leg_count + 1);
+    l->arrays[0] = caller_array(l->problem, SIDE_TIME);
+    l->arrays[l->leg_count] = caller_array(l->problem, SIDE_FREQUENCY);
+    for (int position = 1; position < l->leg_count; position++) {
+        place_array(l, position);
+    }
+    for (int position = 1; position < l->leg_count && l->problem->has_batch; position++) {
+        struct array *array = &l->arrays[position];
+        if (array->buffer == BUFFER_SCRATCH) {
+            array->strides[l->problem->count - 1] =
+                array->is_chained ? 0 : l->route->member_scratch;
+        }
+    }
+}
+
+/* Keeps the pieces of the groups in their order, which all passes of a chain must agree on. */
+static void add_piece(const struct layer *l, struct pass *pass, struct piece piece)
+{
+    const bool is_convolved = pass->convolved_length && piece.role > ROLE_LOOP;
+    for (int side = 0; side < 2; side++) {
+        const struct array *array = pass->sides[side];
+        int64_t weight = is_convolved || array == l->arrays ? piece.after : piece.before;
+        if (piece.axis == 0 && array->pitch && piece.before > 1) {
+            weight = piece.before / l->cuts->at[0].length * array->pitch;
+        }
+        piece.strides[side] = weight * array->strides[piece.axis];
+    }
+    for (int i = 0; i < pass->piece_count && piece.role == ROLE_LOOP && !piece.is_batch; i++) {
+        struct piece *inner = &pass->pieces[i];
+        if (inner->role == ROLE_LOOP && inner->length * inner->strides[0] == piece.strides[0] &&
+            inner->length * inner->strides[1] == piece.strides[1]) {
+            inner->length *= piece.length;
+            return;
+        }
+    }
+    pass->pieces[pass->piece_count++] = piece;
+}
+
+static void add_line(const struct layer *l, struct pass *pass, const struct leg *leg, int axis)
+{
+    const struct line *line = &l->cuts->lines[axis];
+    struct piece piece = {.axis = axis, .length = 1, .before = 1};
+    piece.after = line->smooth * line->hard;
+    for (const struct cut *cut = l->cuts->at; cut < l->cuts->at + l->cuts->count; cut++) {
+        if (cut->axis != axis) {
+            continue;
+        }
+        piece.after /= cut->length;
+        piece.length = cut->length;
+        piece.hard = piece.after == 1 ? line->hard : 1;
+        if (cut->pass == leg->cut_pass) {
+            piece.role = line->is_long && piece.after == 1 ? ROLE_TURN : ROLE_FORWARD;
+        } else if (cut->pass < leg->cut_pass) {
+            piece.role = ROLE_EARLIER;
+        } else {
+            piece.role = line->is_long ? ROLE_LATER : ROLE_LOOP;
+        }
+        if (cut == l->cuts->at && piece.role == ROLE_EARLIER && pass->sides[SIDE_TIME]->pitch) {
+            piece.length = cut->length / 2 + 1;
+        }
+        add_piece(l, pass, piece);
+        piece.before *= cut->length;
+    }
+}
+
+/* An axis that the pass does not transform. The first pass reorders its factors all the same. */
+static void add_loop(const struct layer *l, struct pass *pass, int axis, bool is_chained)
+{
+    const struct problem *problem = l->problem;
+    struct piece piece = {
+        .role = is_chained && l->is_group[axis] ? ROLE_GROUP : ROLE_LOOP,
+        .axis = axis,
+        .is_batch = problem->has_batch && axis + 1 == problem->count,
+        .length = l->arrays[l->leg_count].extents[axis],
+        .before = 1,
+        .after = 1,
+    };
+    if (!is_split(l->cuts, axis) || (pass->sides[0] != l->arrays && piece.role == ROLE_LOOP) ||
+        (axis == 0 && is_real(problem))) {
+        add_piece(l, pass, piece);
+        return;
+    }
+    piece.after = piece.length;
+    for (int i = 0; i < l->cuts->count; i++) {
+        if (l->cuts->at[i].axis == axis) {
+            piece.length = l->cuts->at[i].length;
+            piece.after /= piece.length;
+            add_piece(l, pass, piece);
+            piece.before *= piece.length;
+        }
+    }
+}
+
+static struct fold fold_of(const struct layer *l, int position)
+{
+    const struct leg *leg = &l->legs[position];
+    const int64_t length = l->problem->axes[0].length;
+    if (!is_real(l->problem) || (leg->long_axis == 0 && leg->leaves_open)) {
+        return (struct fold){0};
+    }
+    if (leg->long_axis == 0) {
+        return (struct fold){length, 1, SIDE_TIME};
+    }
+    if (position == 0) {
+        return (struct fold){l->cuts->at[0].length, 0, SIDE_FREQUENCY};
+    }
+    const bool completes = l->arrays[position].pitch && !l->arrays[position + 1].pitch;
+    return (struct fold){completes ? length : 0, l->cuts->at[0].length, SIDE_FREQUENCY};
+}
+
+static void lay_pass(const struct layer *l, int position, struct pass *pass)
+{
+    const struct leg *leg = &l->legs[position];
+    pass->sides[leg->goes_back] = &l->arrays[position];
+    pass->sides[!leg->goes_back] = &l->arrays[position + 1];
+    pass->is_transposed = leg->goes_back != (l->problem->kind == JITFFT_C2R);
+    pass->fold = fold_of(l, position);
+    pass->convolved_length = leg->long_axis < 0 ? 0 : l->problem->axes[leg->long_axis].length;
+    const bool is_chained =
+        position >= l->chain.first && position < l->chain.first + l->chain.count;
+    for (int axis = 0; axis < l->problem->count; axis++) {
+        bool is_transformed = false;
+        for (int i = 0; i < l->cuts->count; i++) {
+            is_transformed |= l->cuts->at[i].axis == axis && l->cuts->at[i].pass == leg->cut_pass;
+        }
+        if (is_transformed) {
+            add_line(l, pass, leg, axis);
+        } else {
+            add_loop(l, pass, axis, is_chained);
+        }
+    }
+}
+
+const struct route *make_route(struct arena *arena, const struct problem *problem,
+                               const struct cuts *cuts, struct stretch chain)
+{
+    struct route *route = NEW(arena, struct route);
+    struct layer l = {.arena = arena, .problem = problem, .cuts = cuts, .route = route};
+    list_legs(&l);
+    order_axes(&l);
+    const bool runs_backwards = problem->kind == JITFFT_C2R;
+    l.chain = chain;
+    l.chain.first = runs_backwards ? l.leg_count - chain.first - chain.count : chain.first;
+    if (l.leg_count > MAX_PASSES || chain.first + chain.count > l.leg_count ||
+        (chain.count > 0 && !find_groups(&l))) {
+        return NULL;
+    }
+    route->problem = problem;
+    route->cuts = cuts;
+    route->chain = chain;
+    route->pass_count = l.leg_count;
+    route->passes = NEW_ARRAY(arena, struct pass, l.leg_count);
+    place_arrays(&l);
+    for (int position = 0; position < l.leg_count; position++) {
+        lay_pass(&l, position,
+                 &route->passes[runs_backwards ? l.leg_count - 1 - position : position]);
+    }
+    route->works_in_place = problem->layouts_match;
+    for (int axis = 0; axis < problem->rank; axis++) {
+        route->works_in_place &= !is_split(cuts, axis);
+    }
+    route->works_in_place |= problem->inplace;
+    return route;
+}

@@ -1,0 +1,112 @@
+/* A schedule in full, as the code generator reads it: kernels of sweeps of stages of steps. */
+#ifndef JITFFT_PLANNER_SCHEDULE_H
+#define JITFFT_PLANNER_SCHEDULE_H
+
+#include "planner/cost.h"
+#include "planner/map.h"
+#include "planner/tables.h"
+
+enum {
+    MAX_STEPS = 12,
+    MAX_ROTATIONS = 4,
+    TICKET_COUNTERS = 32, /* a chain's ticket has a line of the counters to itself */
+};
+
+enum reuse {
+    REUSE_UNKNOWN,
+    REUSE_NEVER,   /* in a chain, which wants the shared cache for itself */
+    REUSE_CHAINED, /* other blocks of the launch write or read it */
+};
+
+/* Where a butterfly's points lie. Maps may depend on every variable up to VARIABLE_POINT. */
+struct access {
+    enum buffer buffer, imag_buffer;
+    jitfft_precision precision;
+    const struct map *index; /* of the real part, in reals */
+    int64_t imag_offset;     /* from there */
+    bool is_real;            /* there is no imaginary part */
+    bool is_paired;          /* both parts can be moved at once */
+    bool is_input, is_output;
+    enum reuse reuse;
+    /* Optional predicates. */
+    const struct map *present;    /* elsewhere the point is zero, and is not stored */
+    const struct map *conjugated; /* memory holds the point's conjugate */
+    const struct map *real_only;  /* a load ignores the imaginary part */
+};
+
+/* A root of unity, as the product of table entries. VARIABLE_POINT chooses their row. */
+struct rotation {
+    struct access factors[MAX_ROTATIONS];
+    int count;
+};
+
+enum step_kind {
+    STEP_LOAD,
+    STEP_STORE,
+    STEP_BUTTERFLY,
+    STEP_TWIDDLE,  /* point j is multiplied by common * base^j */
+    STEP_MULTIPLY, /* by the entries of a table */
+    STEP_CONVOLVE, /* likewise, and Rader's element 0 joins point 0 where `carry` is present */
+};
+
+struct step {
+    enum step_kind kind;
+    int points; /* that it takes */
+    struct access access;
+    const struct dag *dag;
+    struct rotation base, common;
+    struct access carry;
+};
+
+/* Begins with a load and ends with a store. */
+struct stage {
+    int items;
+    int together;            /* items that a thread loads before it computes any */
+    const struct map *valid; /* whether an item lies within the array */
+    struct step steps[MAX_STEPS];
+    int step_count;
+};
+
+/* A pass, tiled. */
+struct sweep {
+    struct tile tile;
+    struct stage *stages; /* in the order in which they run */
+    /* In a chain, the sweep that must be done with the group `ring` earlier, whose scratch this one
+     * overwrites; else NULL. */
+    const struct sweep *evicts;
+};
+
+/* In a chain, blocks take tickets in order. Ticket t is for sweep s = t % count, and with
+ * u = t / count - s * lag, for tile u % slots of group u / slots. A block only ever waits for
+ * earlier tickets, whose blocks have started, so a chain cannot deadlock. */
+struct chain {
+    int64_t slots, lag;
+    int64_t ring;   /* groups that the chained scratch holds */
+    int64_t groups; /* for each member of the batch */
+};
+
+struct kernel {
+    struct sweep *sweeps;
+    int sweep_count;
+    struct chain chain; /* if there are several */
+    struct load load;
+    struct estimate estimate;
+};
+
+struct schedule {
+    const struct problem *problem;
+    const struct profile *profile;
+    const struct route *route;
+    struct kernel *kernels; /* one for each launch */
+    struct program program;
+    double seconds;
+    int64_t region_offsets[MAX_PASSES]; /* in elements of the scratch */
+    struct maps *maps;
+    struct tables tables;
+};
+
+/* Makes the sweep's stages, adding to the schedule's maps and tables. */
+void make_stages(struct brief *brief, struct schedule *schedule, const struct kernel *kernel,
+                 struct sweep *sweep);
+
+#endif

@@ -1,0 +1,113 @@
+/* Lays out and computes a schedule's tables. */
+#include "planner/tables.h"
+
+#include <string.h>
+
+enum {
+    TABLE_ALIGNMENT = 128,
+};
+
+int64_t tables_add(struct tables *tables, const struct table *table)
+{
+    const size_t known_count = tables->known.count;
+    struct interned *known = intern(&tables->known, table, sizeof *table);
+    if (tables->known.count > known_count) {
+        const int64_t entry = table->kind == TABLE_SLOTS ? 2 : 2 * tables->real_bytes;
+        known->number = tables->bytes;
+        tables->bytes += round_up(entry * table->rows * table->columns, TABLE_ALIGNMENT);
+        APPEND(tables->known.arena, tables->all, tables->count, known);
+    }
+    return known->number;
+}
+
+struct filling {
+    const struct table *table;
+    void *start;
+    int real_bytes;
+};
+
+static void put(const struct filling *f, int64_t at, struct precise value)
+{
+    if (f->real_bytes == sizeof(double)) {
+        double *reals = (double *)f->start + 2 * at;
+        reals[0] = (double)value.re;
+        reals[1] = (double)value.im;
+    } else {
+        float *reals = (float *)f->start + 2 * at;
+        reals[0] = (float)value.re;
+        reals[1] = (float)value.im;
+    }
+}
+
+static void fill_powers(struct arena *arena, const struct filling *f)
+{
+    const struct table *table = f->table;
+    const struct roots roots = roots_of(arena, table->length);
+    for (int power = 1; power_row(power) < table->rows; power++) {
+        const int64_t step = power * table->step % table->length;
+        for (int64_t i = 0, angle = 0; power_has_row(power) && i < table->columns; i++) {
+            put(f, power_row(power) * table->columns + i, root_at(&roots, angle));
+            angle += angle + step < table->length ? step : step - table->length;
+        }
+    }
+}
+
+static void fill_chirp(struct arena *arena, const struct filling *f)
+{
+    const struct precise *chirp = convolution_chirp(arena, f->table->length);
+    for (int64_t i = 0; i < f->table->length; i++) {
+        put(f, i, chirp[i]);
+    }
+}
+
+/* After the stages forward, the digits of a position are those of its frequency in reverse. */
+static void fill_spectrum(struct arena *arena, const struct filling *f)
+{
+    const struct table *table = f->table;
+    const struct precise *spectrum =
+        convolution_spectrum(arena, table->method, table->length, table->rows * table->columns);
+    for (int64_t column = 0; column < table->columns; column++) {
+        int64_t frequency = 0;
+        for (int64_t i = table->digit_count - 2, rest = column; i >= 0; i--) {
+            frequency = frequency * table->radices[i] + rest % table->radices[i];
+            rest /= table->radices[i];
+        }
+        for (int64_t row = 0; row < table->rows; row++) {
+            put(f, row * table->columns + column, spectrum[frequency + row * table->columns]);
+        }
+    }
+}
+
+static void fill_slots(struct arena *arena, const struct filling *f)
+{
+    const struct table *table = f->table;
+    const int *positions = rader_positions(arena, table->length);
+    uint16_t *slots = f->start;
+    for (int64_t element = 0; element < table->length; element++) {
+        int rest = positions[element];
+        int slot = 0;
+        for (int64_t i = table->digit_count - 1; i > 0; i--) {
+            slot += rest % table->radices[i] * table->strides[i];
+            rest /= table->radices[i];
+        }
+        slots[element] = (uint16_t)(slot + rest * table->strides[0]);
+    }
+}
+
+void tables_fill(struct arena *arena, const struct tables *tables, void *bytes)
+{
+    static void (*const fillers[])(struct arena *, const struct filling *) = {
+        [TABLE_POWERS] = fill_powers,
+        [TABLE_CHIRP] = fill_chirp,
+        [TABLE_SPECTRUM] = fill_spectrum,
+        [TABLE_SLOTS] = fill_slots,
+    };
+    if (tables->bytes > 0) {
+        memset(bytes, 0, (size_t)tables->bytes);
+    }
+    for (int i = 0; i < tables->count; i++) {
+        const struct filling filling = {tables->all[i]->key, (char *)bytes + tables->all[i]->number,
+                                        tables->real_bytes};
+        fillers[filling.table->kind](arena, &filling);
+    }
+}

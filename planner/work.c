@@ -1,0 +1,342 @@
+/* Counts what a tile asks of the device, from its outline alone. */
+#include "planner/work.h"
+
+#include <math.h>
+
+enum {
+    SECTOR = 32,
+    LINE = 128,
+    POINTS_IN_FLIGHT = 16, /* f32 points that a thread should load at once */
+};
+
+void work_add(struct work *sum, const struct work *work, double factor)
+{
+#define X(name) sum->name += factor * work->name;
+    WORK_COUNTS(X)
+#undef X
+}
+
+/* ---- Global memory ---- */
+
+/* Equal runs of nearly neighbouring bytes. */
+struct footprint {
+    double runs, bytes;
+    int64_t alignment;
+};
+
+static int element_bytes(const struct problem *problem, const struct array *array)
+{
+    if (array->buffer == BUFFER_SCRATCH) {
+        return 2 * problem_real_bytes(problem);
+    }
+    return (array->is_real ? 1 : 2) * precision_bytes(problem->precision);
+}
+
+/* What up to `count` values of those digits reach, the fastest first. */
+static struct footprint footprint(const struct brief *brief, const struct tile *tile,
+                                  enum side side, const struct outline *digits, double count)
+{
+    const int element = element_bytes(brief->problem, tile->pass->sides[side]);
+    struct footprint reached = {1, element, LINE};
+    for (int i = 0; i < digits->order_count && count > 1; i++) {
+        const double taken = fmin(digits->sizes[i], count);
+        const double stride =
+            (double)(element * digit_stride(tile, &tile->digits[digits->order[i]], side));
+        count /= taken;
+        if (stride < reached.bytes + SECTOR) {
+            reached.bytes += (taken - 1) * stride;
+        } else {
+            reached.runs *= taken;
+        }
+    }
+    for (int i = 0; i < tile->digit_count; i++) {
+        const int64_t stride = element * digit_stride(tile, &tile->digits[i], side);
+        reached.alignment = (double)stride < reached.bytes
+                                ? reached.alignment
+                                : min64(reached.alignment, stride & -stride);
+    }
+    for (int at = 0; at < tile->pass->piece_count; at++) {
+        const struct piece *piece = &tile->pass->pieces[at];
+        if (!piece_is_transformed(piece) && tile->chunks[at] < piece->length) {
+            const int64_t step = element * piece->strides[side] * tile->chunks[at];
+            reached.alignment = step ? min64(reached.alignment, step & -step) : reached.alignment;
+        }
+    }
+    return reached;
+}
+
+static double granules(struct footprint reached, int granule)
+{
+    const double alignment = (double)min64(reached.alignment, granule);
+    return reached.runs * (ceil(reached.bytes / alignment) * alignment + granule - alignment) /
+           granule;
+}
+
+/* The share of a side's points that exist there. */
+static double presence(const struct tile *tile, enum side side)
+{
+    const struct pass *pass = tile->pass;
+    if (side == SIDE_FREQUENCY || !pass->convolved_length || tile_continued_piece(tile) >= 0) {
+        return 1;
+    }
+    return pass->fold.length ? 0.25 : 0.5;
+}
+
+static void count_tile_side(const struct brief *brief, const struct tile *tile, enum side side,
+                            struct work *work)
+{
+    struct outline all = {0};
+    for (int i = 0; i < tile->digit_count; i++) {
+        const struct digit *digit = &tile->digits[i];
+        if (digit->kind == DIGIT_INNER && digit->method != METHOD_DIRECT) {
+            continue;
+        }
+        int at = all.order_count++;
+        for (; at > 0 && digit_stride(tile, &tile->digits[all.order[at - 1]], side) >
+                             digit_stride(tile, digit, side);
+             at--) {
+            all.order[at] = all.order[at - 1];
+            all.sizes[at] = all.sizes[at - 1];
+        }
+        all.order[at] = (int8_t)i;
+        all.sizes[at] = digit->radix;
+    }
+    struct footprint reached = footprint(brief, tile, side, &all, INFINITY);
+    const struct fold *fold = &tile->pass->fold;
+    if (fold->length && !fold->radix && side == SIDE_FREQUENCY) {
+        *(reached.bytes < 2 * LINE ? &reached.runs : &reached.bytes) /= 2;
+    }
+    reached.runs *= presence(tile, side);
+    const struct array *array = tile->pass->sides[side];
+    const bool is_read = array == pass_source(tile->pass);
+    const double bytes = SECTOR * granules(reached, SECTOR);
+    work->read_bytes += is_read ? bytes : 0;
+    work->reread_bytes -= is_read ? bytes : 0;
+    if (array->is_chained) {
+        work->chained_bytes += reached.runs * reached.bytes;
+    } else {
+        work->memory_bytes += reached.runs * reached.bytes;
+        *(is_read ? &work->read_runs : &work->written_runs) += reached.runs;
+    }
+}
+
+static void count_global_access(const struct brief *brief, const struct tile *tile, int position,
+                                enum side side, double points, struct work *work)
+{
+    const struct array *array = tile->pass->sides[side];
+    const struct footprint reached =
+        footprint(brief, tile, side, &tile->stages[position], brief->profile->lanes);
+    points *= presence(tile, side);
+    const double bytes = points * SECTOR * granules(reached, SECTOR);
+    work->global_turns += points * granules(reached, LINE);
+    work->accesses += points;
+    work->arithmetic += points * (array->is_output ? 2 : array->is_input) / (1 + array->is_real);
+    work->indexing += tile->pass->fold.length && tile->pass->fold.side == side ? 3 * points : 0;
+    if (array == pass_source(tile->pass)) {
+        work->reread_bytes += bytes;
+        work->load_rounds = 1;
+    } else {
+        work->written_bytes += bytes;
+        work->torn_bytes += fmax(bytes - points * reached.runs * reached.bytes, 0);
+    }
+}
+
+/* ---- Stages ---- */
+
+static int looked_up_powers(int points)
+{
+    return (int)min64(points - 1, TWIDDLE_BASE - 1) + (points - 1) / TWIDDLE_BASE;
+}
+
+static double point_turns(const struct brief *brief)
+{
+    return 2.0 * problem_real_bytes(brief->problem) * brief->profile->lanes / LINE;
+}
+
+/* Multiplies `points` by as many table entries, of which the tile has `distinct` for each. */
+static void count_lookups(const struct brief *brief, const struct outline *stage, double lookups,
+                          double distinct, struct work *work)
+{
+    const double share = fmin(distinct / stage->items, 1);
+    work->accesses += lookups;
+    work->table_turns += lookups * fmax(point_turns(brief) * fmin(distinct / 32, 1), 1);
+    work->table_bytes += lookups * point_turns(brief) * LINE * share;
+}
+
+static void count_factors(const struct brief *brief, const struct tile *tile, int position,
+                          struct work *work)
+{
+    const struct outline *stage = &tile->stages[position];
+    const struct digit *digit = stage->digit == NO_DIGIT ? NULL : &tile->digits[stage->digit];
+    const int times = stage->action == ACTION_TURN ? 2 : 1;
+    if (digit && digit->span > 1) {
+        const int lookups = looked_up_powers(digit->kept);
+        work->arithmetic += 4 * (2 * (digit->kept - 1) - lookups);
+        count_lookups(brief, stage, lookups, digit->span, work);
+    }
+    if (tile_twists(tile, position)) {
+        const int lookups = looked_up_powers(stage->radix);
+        work->arithmetic += times * 4 * (2 * stage->radix - lookups + stage->radix / TWIDDLE_BASE);
+        work->indexing += 8;
+        count_lookups(brief, stage, lookups, 16, work);
+        work->table_turns += 2 * 8;
+    }
+    if (tile_chirps(tile, position)) {
+        work->arithmetic += times * stage->radix * (0.5 * 4 - 2);
+        count_lookups(brief, stage, stage->radix / 2.0,
+                      digit->method == METHOD_DIRECT ? stage->items : digit->span, work);
+    }
+    if (stage->action == ACTION_TURN) {
+        work->arithmetic += 4 * stage->radix;
+        count_lookups(brief, stage, stage->radix, digit->done, work);
+    }
+}
+
+static bool scatters(const struct tile *tile, const struct outline *stage)
+{
+    const struct digit *fastest = stage->order_count ? &tile->digits[stage->order[0]] : NULL;
+    return fastest && fastest->kind == DIGIT_HARD && fastest->method == METHOD_RADER;
+}
+
+static struct work stage_work(struct brief *brief, const struct tile *tile, int position,
+                              double conflicts)
+{
+    const struct outline *stage = &tile->stages[position];
+    const bool takes_reals = stage->digit == 0 && tile_halves(tile);
+    const struct dag *dag = butterfly(
+        &brief->butterflies, takes_reals ? BUTTERFLY_FROM_REAL : BUTTERFLY_COMPLEX, stage->radix);
+    struct work work = {.indexing = 4, .local_rounds = 1};
+    work.arithmetic = dag_instructions(dag) * (stage->action == ACTION_TURN ? 2 : 1);
+    count_factors(brief, tile, position, &work);
+    for (int i = 0; i < stage->order_count; i++) {
+        const bool is_hard = tile->digits[stage->order[i]].kind == DIGIT_HARD;
+        work.indexing += is_hard ? 6 : (stage->sizes[i] & (stage->sizes[i] - 1) ? 4 : 1);
+        work.table_turns += is_hard;
+    }
+    for (int side = 0; side < 2; side++) {
+        double points = side == SIDE_TIME ? stage->radix : dag->output_count / 2.0;
+        const bool is_outer = (side == SIDE_TIME) == (stage->action != ACTION_BACKWARD);
+        if (!tile->pass->convolved_length && tile_chirps(tile, position) &&
+            (is_outer || stage->action == ACTION_TURN)) {
+            points /= 2;
+        }
+        if (position == (side == SIDE_TIME ? 0 : tile->stage_count - 1)) {
+            count_global_access(brief, tile, position, side, points, &work);
+        } else {
+            work.accesses += points;
+            work.local_turns += points * point_turns(brief) * conflicts;
+        }
+    }
+    return work;
+}
+
+void appraise_tile(struct brief *brief, const struct tile *tile, const double *conflicts,
+                   struct appraisal *appraisal)
+{
+    appraisal->tile = (struct work){.blocks = 1, .barriers = tile->stage_count - 1};
+    appraisal->tables = 0;
+    appraisal->most_items = 1;
+    count_tile_side(brief, tile, SIDE_TIME, &appraisal->tile);
+    count_tile_side(brief, tile, SIDE_FREQUENCY, &appraisal->tile);
+    for (int position = 0; position < tile->stage_count; position++) {
+        const struct outline *stage = &tile->stages[position];
+        const double guess = scatters(tile, stage) ? 3 : 1.05;
+        struct work *work = &appraisal->stages[position];
+        *work = stage_work(brief, tile, position, conflicts ? conflicts[position] : guess);
+        if (stage->action != ACTION_BACKWARD) {
+            appraisal->tables += work->table_bytes * stage->items / brief->profile->lanes;
+        }
+        if (stage->action != ACTION_COPY || tile->stage_count == 1) {
+            appraisal->most_items = (int)max64(appraisal->most_items, stage->items);
+        }
+    }
+}
+
+/* ---- Threads ---- */
+
+static int point_registers(const struct brief *brief)
+{
+    return brief->profile->target == TARGET_HOST ? 2 : problem_real_bytes(brief->problem) / 2;
+}
+
+static int stage_registers(const struct brief *brief, const struct tile *tile, int position)
+{
+    const struct outline *stage = &tile->stages[position];
+    const bool holds_reals = tile_halves(tile) && (position == 0 || stage->digit == 0);
+    return stage->radix * point_registers(brief) / (holds_reals ? 2 : 1);
+}
+
+int stage_together(const struct brief *brief, const struct tile *tile, int position, int threads)
+{
+    int budget = 2 * POINTS_IN_FLIGHT;
+    for (int other = 0; other < tile->stage_count; other++) {
+        budget = (int)max64(budget, stage_registers(brief, tile, other));
+    }
+    budget = (int)min64(budget, brief->profile->thread_registers / 2);
+    const int64_t most =
+        min64(max64(budget / stage_registers(brief, tile, position), 1), POINTS_IN_FLIGHT);
+    const int64_t repeats = ceil_div(tile->stages[position].items, threads);
+    return (int)ceil_div(repeats, ceil_div(repeats, most));
+}
+
+int tile_registers(const struct brief *brief, const struct tile *tile, int threads)
+{
+    int most = 0;
+    for (int position = 0; position < tile->stage_count; position++) {
+        most = (int)max64(most, (int64_t)stage_together(brief, tile, position, threads) *
+                                    stage_registers(brief, tile, position));
+    }
+    const int spare_points = brief->profile->target == TARGET_HOST ? 2 : 6;
+    return most + spare_points * point_registers(brief) +
+           (brief->profile->target == TARGET_HOST ? 0 : 16);
+}
+
+/* The pass's tiles, and in `*filled` how full they are on average. */
+static double tile_total(const struct tile *tile, double *filled)
+{
+    double tiles = 1;
+    *filled = 1;
+    for (int at = 0; at < tile->pass->piece_count; at++) {
+        const struct piece *piece = &tile->pass->pieces[at];
+        if (!piece_is_transformed(piece)) {
+            tiles *= (double)ceil_div(piece->length, tile->chunks[at]);
+            *filled *= (double)piece->length / (double)round_up(piece->length, tile->chunks[at]);
+        }
+    }
+    return tiles;
+}
+
+struct work pass_work(const struct brief *brief, const struct tile *tile,
+                      const struct appraisal *appraisal, int threads)
+{
+    double filled = 1;
+    const double tiles = tile_total(tile, &filled);
+    const int excess = tile_registers(brief, tile, threads) - brief->profile->thread_registers;
+    struct work work = {0};
+    work_add(&work, &appraisal->tile, tiles * filled);
+    work.blocks = tiles;
+    work.barriers = tiles * appraisal->tile.barriers;
+    for (int position = 0; position < tile->stage_count; position++) {
+        const int items = tile->stages[position].items;
+        struct work stage = appraisal->stages[position];
+        const int64_t repeats = ceil_div(items, threads);
+        const double rounds =
+            (double)ceil_div(repeats, stage_together(brief, tile, position, threads));
+        work.serial +=
+            tiles * (double)repeats * (stage.arithmetic + stage.accesses + stage.indexing);
+        work.load_rounds += tiles * rounds * stage.load_rounds;
+        work.local_rounds += tiles * rounds * stage.local_rounds;
+
+        /* Idle lanes take their share of the instructions, but move nothing. */
+        const double busy = tiles * filled * items / brief->profile->lanes;
+        const double idle = tiles * (double)ceil_div(items, brief->profile->lanes) - busy;
+        stage.spills = fmax(excess, 0);
+        stage.load_rounds = stage.local_rounds = 0;
+        work_add(&work, &stage, busy);
+        work.arithmetic += idle * stage.arithmetic;
+        work.accesses += idle * stage.accesses;
+        work.indexing += idle * stage.indexing;
+    }
+    work.reread_bytes = fmax(work.reread_bytes, 0);
+    return work;
+}
