@@ -102,8 +102,8 @@ int main(int argc, char **argv)
     check(jitfft_opencl_open(context, id, NULL, &device));
     check(jitfft_plan_create(device, &(jitfft_desc){.n = {count}}, &plan));
     check(jitfft_opencl_execute(
-        plan,
-        &(jitfft_opencl_args){.in = {signal}, .out = {spectrum}, .queue = queue, .times = &times}));
+        plan, &(jitfft_opencl_args){
+                  .in = {signal, 0}, .out = {spectrum, 0}, .queue = queue, .times = &times}));
     require(clEnqueueReadBuffer(queue, spectrum, CL_TRUE, 0, bytes, samples, 0, NULL, NULL) ==
                 CL_SUCCESS,
             "the spectrum cannot be read");

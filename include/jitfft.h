@@ -129,8 +129,8 @@ JITFFT_API const char *jitfft_target_name(int position);
 
 /* A field left zero takes its value from the environment variable named beside it. */
 typedef struct jitfft_device_options {
-    /* JITFFT_DEVICE: "cuda:0", "cuda" or "host". Default: the GPU of the calling thread's current
-     * context, else the first GPU, else the host. */
+    /* JITFFT_DEVICE: "cuda:0", "hip:0", "opencl:0", "cuda" or "host". Default: the GPU of the
+     * calling thread's current context, else the first GPU, else the host. */
     const char *name;
     /* In place of a name: a device that is not here, such as "sm_90". It runs nothing, and serves
      * jitfft_warm(), jitfft_explain() and jitfft_scratch_size(). */
@@ -191,7 +191,7 @@ typedef struct jitfft_args {
     void *out;           /* for an in-place plan, default: `in` */
     const void *in_imag; /* the imaginary parts of a split array */
     void *out_imag;
-    void *stream; /* a CUstream or cudaStream_t. Default: the legacy default stream */
+    void *stream; /* a cudaStream_t, hipStream_t or cl_command_queue. Default: the default stream */
     /* jitfft_plan_scratch_size() bytes aligned to 256, holding anything, and used by no other run
      * meanwhile. Default: the library's own. */
     void *scratch;

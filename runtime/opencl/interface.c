@@ -12,7 +12,10 @@ enum {
     OUT_IMAG,
     SCRATCH,
     ARRAY_COUNT,
-    OFFSET_BITS = 56,
+};
+
+enum {
+    OFFSET_BITS = 56, /* of a made-up address */
 };
 
 static jitfft_status check_device(const jitfft_device *device)

@@ -18,6 +18,9 @@
 
 enum {
     MAX_WORKERS = 16,
+};
+
+enum {
     KEY_FROM = 256,
     KEY_DEVICE,
     KEY_RIVAL,
