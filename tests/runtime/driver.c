@@ -69,16 +69,24 @@ static void double_precision_kernels_get_double_factors(void **state)
     jitfft_plan_destroy(plan);
 }
 
-static void planning_waits_for_no_other_stream(void **state)
+static void cycles_leave_nothing_on_the_device(void **state)
 {
     const struct fixture *fixture = *state;
-    char bytes[2] = {0};
-    assert_ok(jitfft_copy(fixture->device, &bytes[0], &bytes[1], 1, JITFFT_ON_DEVICE, NULL));
-    jitfft_plan *plan = NULL;
-    assert_ok(jitfft_plan_create(fixture->device, &tabled_desc, &plan));
-    jitfft_plan_destroy(plan);
-    assert_int_equal(mock_cuda.queued, 1);
-    assert_ok(jitfft_stream_wait(fixture->device, NULL));
+    const int objects = mock_cuda.objects;
+    jitfft_device *device = open_gpu(fixture);
+    int settled = 0;
+    for (int cycle = 0; cycle < 1000; cycle++) {
+        static double arrays[2];
+        jitfft_plan *plan = NULL;
+        assert_ok(jitfft_plan_create(device, &(jitfft_desc){.n = {SCRATCH_LENGTH}}, &plan));
+        assert_ok(jitfft_execute(plan, &(jitfft_args){.in = &arrays[0], .out = &arrays[1]}));
+        jitfft_plan_destroy(plan);
+        assert_ok(jitfft_stream_wait(device, NULL));
+        settled = settled ? settled : mock_cuda.objects;
+        assert_int_equal(mock_cuda.objects, settled);
+    }
+    jitfft_device_close(device);
+    assert_int_equal(mock_cuda.objects, objects);
 }
 
 static void plan_on_gpu(const struct fixture *fixture, int expected_links)
@@ -181,7 +189,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(launches_are_as_planned),
         TEST(double_precision_kernels_get_double_factors),
-        TEST(planning_waits_for_no_other_stream),
+        TEST(cycles_leave_nothing_on_the_device),
         TEST(a_warmed_target_is_hit_and_assembled_at_most_once),
         TEST(any_call_may_fail),
     };

@@ -355,6 +355,10 @@ static void a_tuned_choice_is_kept(void **state)
 
 /* ---- CUDA only ---- */
 
+enum {
+    CUDA_NOT_READY = 600,
+};
+
 static void *driver_function(const char *name)
 {
     void *function = dlsym(dlopen("libcuda.so.1", RTLD_NOW), name);
@@ -398,6 +402,31 @@ static void each_context_gets_its_own_kernels_and_survives_them(void **state)
     assert_int_equal(destroy(context), 0);
 }
 
+/* The other stream's work would take seconds, and the plan should take under a millisecond. */
+static void a_cached_plan_waits_for_no_other_stream(void **state)
+{
+    skip_unless_cuda();
+    const struct fixture *fixture = *state;
+    int (*query)(void *) = driver_function("cuStreamQuery");
+    const size_t bytes = is_mocked ? 1 : (size_t)4 << 30;
+    void *stream = NULL;
+    void *buffer = NULL;
+    assert_ok(jitfft_warm(fixture->device, &tabled_desc));
+    assert_ok(jitfft_stream_create(fixture->device, &stream));
+    assert_ok(jitfft_buffer_create(fixture->device, 2 * bytes, &buffer));
+    for (int i = 0; i < 400; i++) {
+        assert_ok(jitfft_copy(fixture->device, (char *)buffer + bytes, buffer, bytes,
+                              JITFFT_ON_DEVICE, stream));
+    }
+    jitfft_plan *plan = NULL;
+    assert_ok(jitfft_plan_create(fixture->device, &tabled_desc, &plan));
+    jitfft_plan_destroy(plan);
+    const int outcome = query(stream);
+    jitfft_stream_destroy(fixture->device, stream);
+    jitfft_buffer_destroy(fixture->device, buffer);
+    assert_int_equal(outcome, CUDA_NOT_READY);
+}
+
 static void planning_recovers_from_a_full_device(void **state)
 {
     skip_unless_cuda();
@@ -435,6 +464,7 @@ int main(int count, char **arguments)
         TEST(a_sweep_of_batches_compiles_little),
         TEST(a_tuned_choice_is_kept),
         TEST(each_context_gets_its_own_kernels_and_survives_them),
+        TEST(a_cached_plan_waits_for_no_other_stream),
         TEST(planning_recovers_from_a_full_device),
     };
     if (count > 1) {

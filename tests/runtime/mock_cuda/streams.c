@@ -140,6 +140,12 @@ CUresult cuStreamSynchronize(CUstream stream)
     return CUDA_SUCCESS;
 }
 
+CUresult cuStreamQuery(CUstream stream)
+{
+    CALL(MAY_FAIL);
+    return (stream ? stream : &default_stream)->first ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
+}
+
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)
 {
     CALL(ORDINARY);
