@@ -44,7 +44,7 @@ core = static_library(
 libjitfft = shared_library(
   'jitfft',
   link_whole: core,
-  link_args: ['-Wl,-z,nodelete', '-Wl,-z,undefs'],
+  link_args: '-Wl,-z,nodelete',
   dependencies: system_libraries,
   version: meson.project_version(),
   install: true,

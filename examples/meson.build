@@ -17,7 +17,7 @@ examples = {'manual': manual_source, 'round_trip': 'round_trip.c', 'tones': 'ton
 foreach name, source : examples
   test(
     name,
-    executable(name, source, dependencies: [jitfft_dep, libm], link_args: '-Wl,--allow-shlib-undefined'),
+    executable(name, source, dependencies: [jitfft_dep, libm]),
     kwargs: as_example,
   )
 endforeach
@@ -27,7 +27,6 @@ if opencl.found()
     'board',
     'board.c',
     dependencies: [jitfft_dep, opencl],
-    link_args: '-Wl,--allow-shlib-undefined',
   )
 endif
 
@@ -37,7 +36,6 @@ foreach name : 'batched errors one_dimension real_round_trip two_dimensions two_
     'mufft_' + name,
     'mufft' / name + '.c',
     dependencies: [mufft_dep, libm],
-    link_args: '-Wl,--allow-shlib-undefined',
   )
   test('mufft_' + name, mufft_examples[-1], kwargs: as_example)
 endforeach

@@ -3,14 +3,18 @@ skipped = find_program('skipped.sh')
 
 subdir('checker')
 
-suites = ['compiler', 'interpreter_faults', 'lowering', 'shape']
-if import('fs').exists('../planner/problem.c')
-  executable('try', 'try.c', dependencies: checker)
-  suites += ['cases', 'checker_faults', 'code_objects', 'transforms']
-  subdir('runtime')
-  subdir('front')
-endif
+executable('try', 'try.c', dependencies: checker)
 
+suites = [
+  'cases',
+  'checker_faults',
+  'code_objects',
+  'compiler',
+  'interpreter_faults',
+  'lowering',
+  'shape',
+  'transforms',
+]
 ptxas = find_program('ptxas', '/usr/local/cuda/bin/ptxas', required: false)
 suite_programs = {}
 foreach name : suites
@@ -24,9 +28,12 @@ foreach name : suites
   )
 endforeach
 
+subdir('runtime')
+subdir('front')
 subdir('tools')
+subdir('fuzz')
 
-if opencl.found() and 'transforms' in suites
+if opencl.found()
   subdir('opencl')
 else
   test('opencl', skipped, args: 'it needs an OpenCL library to link')

@@ -18,7 +18,6 @@ tools_common = declare_dependency(
   ),
   include_directories: tools_includes,
   dependencies: [jitfft_dep, system_libraries],
-  link_args: '-Wl,--allow-shlib-undefined',
 )
 
 subdir('command')
