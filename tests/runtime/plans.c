@@ -85,6 +85,26 @@ static void arrays_may_differ_from_the_description(void **state)
     }
 }
 
+static void several_plans_are_all_made_or_none(void **state)
+{
+    const struct fixture *fixture = *state;
+    jitfft_desc descs[] = {short_desc, tabled_desc, {.n = {SHORT_LENGTH}, .in.stride = {2}}};
+    jitfft_plan *plans[COUNT_OF(descs)];
+    assert_ok(jitfft_plan_create_many(fixture->device, descs, COUNT_OF(descs), plans));
+    assert_ok(run_and_check(fixture->device, &descs[0], plans[0]));
+    assert_ok(run_and_check(fixture->device, &descs[1], plans[1]));
+    assert_true(jitfft_plan_works_in_place(plans[0]));
+    assert_false(jitfft_plan_works_in_place(plans[2]));
+    for (int i = 0; i < COUNT_OF(descs); i++) {
+        jitfft_plan_destroy(plans[i]);
+    }
+
+    descs[2].batch = -1;
+    assert_fails_with(jitfft_plan_create_many(fixture->device, descs, COUNT_OF(descs), plans),
+                      "batch");
+    assert_true(!plans[0] && !plans[1] && !plans[2]);
+}
+
 static void bad_arguments_are_named(void **state)
 {
     const struct fixture *fixture = *state;
@@ -454,6 +474,7 @@ int main(int count, char **arguments)
     const struct CMUnitTest tests[] = {
         TEST(scale_and_direction_come_with_the_run),
         TEST(arrays_may_differ_from_the_description),
+        TEST(several_plans_are_all_made_or_none),
         TEST(bad_arguments_are_named),
         TEST(the_callers_scratch_may_be_dirty_and_is_not_overrun),
         TEST(five_threads_compile_once),
