@@ -136,8 +136,14 @@ static void bad_arguments_are_named(void **state)
     assert_ok(jitfft_plan_create(fixture->device, &packed, &real));
     assert_fails_with(jitfft_execute(real, &(jitfft_args){in, out, .direction = JITFFT_INVERSE}),
                       "R2C");
-    assert_fails_with(jitfft_execute(real, &(jitfft_args){.in = out, .out = out}), "in place");
     jitfft_plan_destroy(real);
+
+    jitfft_plan *split = NULL;
+    const jitfft_desc half_split = {.n = {SHORT_LENGTH}, .in.split = true};
+    assert_ok(jitfft_plan_create(fixture->device, &half_split, &split));
+    assert_fails_with(jitfft_execute(split, &(jitfft_args){.in = out, .in_imag = in, .out = out}),
+                      "in place");
+    jitfft_plan_destroy(split);
 
     rig_check(&rig, JITFFT_FORWARD, 1);
     rig_destroy(&rig);
@@ -301,6 +307,7 @@ static void planning_and_first_runs_can_be_captured(void **state)
 
 static void queued_runs_outlive_their_plan_and_device(void **state)
 {
+    skip_unless(strncmp(device_name, "opencl", 6) != 0, "an OpenCL buffer goes with its device");
     const struct fixture *fixture = *state;
     const jitfft_desc descs[] = {scratch_desc, {.n = {2}, .batch = 1 << 20}};
     for (int i = 0; i < COUNT_OF(descs); i++) {

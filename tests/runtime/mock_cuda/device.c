@@ -261,7 +261,7 @@ CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties)
     EXPECT(properties->allocType == CU_MEM_ALLOCATION_TYPE_PINNED &&
                properties->handleTypes == CU_MEM_HANDLE_TYPE_NONE &&
                properties->location.type == CU_MEM_LOCATION_TYPE_DEVICE &&
-               properties->location.id == 0 && !properties->win32SecurityAttributes,
+               properties->location.id >= 0 && !properties->win32SecurityAttributes,
            CUDA_ERROR_INVALID_VALUE);
     *pool = object_create(1);
     return CUDA_SUCCESS;
