@@ -107,7 +107,7 @@ static void assemble_kernel(struct brief *brief, const struct draft *draft, stru
     if (passes.count > 1) {
         space_chain(brief->profile, route, kernel);
     }
-    kernel->estimate = estimate_launch(&fitted_model, brief->profile, &kernel->load);
+    kernel->estimate = estimate_launch(brief->model, brief->profile, &kernel->load);
 }
 
 struct schedule *assemble(struct brief *brief, const struct draft *draft, bool is_exact)

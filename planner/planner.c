@@ -124,9 +124,9 @@ static int choose_finalists(struct search *s, struct schedule **finalists, int m
     return count;
 }
 
-jitfft_status plan_schedules(struct arena *arena, const struct problem *problem,
-                             const struct profile *profile, const struct schedule **schedules,
-                             int *count)
+jitfft_status plan_with_model(struct arena *arena, const struct problem *problem,
+                              const struct profile *profile, const struct model *model,
+                              const struct schedule **schedules, int *count)
 {
     if (problem->precision == JITFFT_F64 && !profile->has_f64) {
         return FAIL(JITFFT_ERROR_UNSUPPORTED,
@@ -137,6 +137,7 @@ jitfft_status plan_schedules(struct arena *arena, const struct problem *problem,
     s->brief.arena = s->brief.butterflies.arena = arena;
     s->brief.problem = memcpy(NEW(arena, struct problem), problem, sizeof *problem);
     s->brief.profile = memcpy(NEW(arena, struct profile), profile, sizeof *profile);
+    s->brief.model = model;
     s->wanted = *count + SPARE_FINALISTS;
 
     int cuts_count = 0;
@@ -156,6 +157,13 @@ jitfft_status plan_schedules(struct arena *arena, const struct problem *problem,
         schedules[i] = finalists[i];
     }
     return JITFFT_OK;
+}
+
+jitfft_status plan_schedules(struct arena *arena, const struct problem *problem,
+                             const struct profile *profile, const struct schedule **schedules,
+                             int *count)
+{
+    return plan_with_model(arena, problem, profile, &fitted_model, schedules, count);
 }
 
 const struct program *schedule_program(const struct schedule *schedule)

@@ -105,6 +105,11 @@ struct schedule {
     struct tables tables;
 };
 
+/* plan_schedules() under another cost model. */
+jitfft_status plan_with_model(struct arena *arena, const struct problem *problem,
+                              const struct profile *profile, const struct model *model,
+                              const struct schedule **schedules, int *count);
+
 /* Makes the sweep's stages, adding to the schedule's maps and tables. */
 void make_stages(struct brief *brief, struct schedule *schedule, const struct kernel *kernel,
                  struct sweep *sweep);

@@ -111,7 +111,7 @@ static void try_threads(struct search *s)
         }
         const struct load load = tile_load(s->brief, s->route, &s->tile, &s->appraisal, threads);
         if (load.resident > 0) {
-            const double seconds = estimate_launch(&fitted_model, profile, &load).seconds;
+            const double seconds = estimate_launch(s->brief->model, profile, &load).seconds;
             if (load.chain_bytes > 0) {
                 rank(s, &s->found.by_threads[i], threads, seconds);
             }

@@ -10,6 +10,7 @@ struct brief {
     struct arena *arena;
     const struct problem *problem;
     const struct profile *profile;
+    const struct model *model;
     struct butterflies butterflies;
 };
 

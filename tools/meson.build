@@ -23,3 +23,4 @@ tools_common = declare_dependency(
 subdir('command')
 subdir('bench')
 subdir('opencl_bench')
+subdir('model')

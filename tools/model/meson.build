@@ -1,0 +1,10 @@
+# These fit the planner's cost model, so they alone among the tools see its internals.
+foreach name : ['survey', 'fit']
+  executable(
+    'jitfft-' + name,
+    name + '.c',
+    include_directories: private_includes,
+    link_with: core,
+    dependencies: system_libraries,
+  )
+endforeach
