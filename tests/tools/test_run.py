@@ -68,6 +68,19 @@ def test_shapes_agree_with_numpy(
     assert result.real.dtype == (np.float64 if precision == "f64" else np.float32)
 
 
+@pytest.mark.parametrize("shape, lengths, dtype, reference", CASES)
+def test_csv_gives_the_same_numbers_in_row_major_order(
+    shape: str, lengths: tuple[int, ...], dtype: str, reference: Callable[[Array], Array]
+) -> None:
+    array = noise(lengths, dtype)
+    parts = [array.real.ravel(), array.imag.ravel()] if "c" in dtype else [array.ravel()]
+    np.savetxt("in.csv", np.transpose(parts), delimiter=",")
+    jitfft(f"run {shape} -i in.csv -o out.csv")
+    columns = np.loadtxt("out.csv", delimiter=",")
+    result = columns if shape.startswith("c2r") else columns[:, 0] + 1j * columns[:, 1]
+    assert_close(result, reference(array).ravel(), TOLERANCES[shape.split(":")[1]])
+
+
 @pytest.mark.parametrize("order", ["C", "F"])
 @pytest.mark.parametrize("dtype", ["c8", ">c16", "f2", ">f4", "f8", "u1", ">i2", "i8"])
 def test_no_shape_means_every_axis_of_any_dtype(dtype: str, order: str) -> None:
