@@ -10,6 +10,7 @@
 #define KIB 1024
 #define MIB (1024 * 1024)
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a string that fills an array cannot be in parentheses
 #define NVIDIA(name_, processor_, local_kib, threads, blocks)                                      \
     .name = name_, .triple = "nvptx64-nvidia-cuda", .processor = processor_,                       \
     .target = TARGET_NVPTX, .lanes = 32, .block_threads = 1024, .block_local = (local_kib) * KIB,  \
@@ -37,10 +38,10 @@
     .block_threads = (threads), .block_local = (local_kib) * KIB, .thread_registers = (registers), \
     .unit_threads = 4 * (threads), .unit_blocks = 16, .unit_local = (local_kib) * KIB,             \
     .unit_registers = 2 * (threads) * (registers), .cluster_blocks = 1
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* NVIDIA's stand oldest first. Cards newer than sm_90 take its PTX, which their driver assembles.
  */
-// NOLINTBEGIN(bugprone-macro-parentheses): a string that fills an array cannot stand in parentheses
 static const struct profile profiles[] = {
     {NVIDIA("sm_75", "sm_75", 63, 1024, 16), .cluster_blocks = 1, .units = 40, .megahertz = 1590,
      .f64_slowdown = 32, .shared_cache = 4 * MIB, .memory_gbps = 260},
@@ -78,7 +79,6 @@ static const struct profile profiles[] = {
     {HOST("x86-64-v4", "x86_64-unknown-linux-gnu", 16, 32)},
     {HOST("cortex-a53", "aarch64-unknown-linux-gnu", 4, 32)},
 };
-// NOLINTEND(bugprone-macro-parentheses)
 
 const struct profile *profile_at(int position)
 {

@@ -146,7 +146,10 @@ static struct array caller_array(const struct problem *problem, enum side side)
 
 static int64_t aligned(int64_t extent)
 {
-    return round_up(extent, extent > 8 * ALIGNMENT ? ALIGNMENT : (extent > ALIGNMENT ? 4 : 1));
+    if (extent <= ALIGNMENT) {
+        return extent;
+    }
+    return round_up(extent, extent > 8 * ALIGNMENT ? ALIGNMENT : 4);
 }
 
 static bool output_can_hold(const struct layer *l, int position, const struct array *array)
@@ -170,7 +173,9 @@ static void pack_in_scratch(struct layer *l, struct array *array)
         const int axis = l->order[at];
         const bool is_in_ring = array->is_chained && l->is_group[axis];
         array->strides[axis] = is_in_ring ? 0 : size;
-        size *= is_in_ring ? 1 : (at == 0 ? aligned(array->extents[axis]) : array->extents[axis]);
+        if (!is_in_ring) {
+            size *= at == 0 ? aligned(array->extents[axis]) : array->extents[axis];
+        }
     }
     array->buffer = BUFFER_SCRATCH;
     const struct array *previous = array - 1;

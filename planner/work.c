@@ -176,7 +176,8 @@ static void count_factors(const struct brief *brief, const struct tile *tile, in
     }
     if (tile_twists(tile, position)) {
         const int lookups = looked_up_powers(stage->radix);
-        work->arithmetic += times * 4 * (2 * stage->radix - lookups + stage->radix / TWIDDLE_BASE);
+        const int products = 2 * stage->radix - lookups + stage->radix / TWIDDLE_BASE;
+        work->arithmetic += times * 4 * products;
         work->indexing += 8;
         count_lookups(brief, stage, lookups, 16, work);
         work->table_turns += 2 * 8;
@@ -210,7 +211,8 @@ static struct work stage_work(struct brief *brief, const struct tile *tile, int 
     count_factors(brief, tile, position, &work);
     for (int i = 0; i < stage->order_count; i++) {
         const bool is_hard = tile->digits[stage->order[i]].kind == DIGIT_HARD;
-        work.indexing += is_hard ? 6 : (stage->sizes[i] & (stage->sizes[i] - 1) ? 4 : 1);
+        const int division = stage->sizes[i] & (stage->sizes[i] - 1) ? 4 : 1;
+        work.indexing += is_hard ? 6 : division;
         work.table_turns += is_hard;
     }
     for (int side = 0; side < 2; side++) {
