@@ -2,6 +2,7 @@
 JAX and mpi4py. Every cache starts empty, and a failure stops nothing else."""
 
 import argparse
+import atexit
 import json
 import os
 import signal
@@ -55,6 +56,7 @@ class Job:
                 env={**os.environ, **SETTINGS, **caches},
                 start_new_session=True,
             )
+        atexit.register(self.wait, 0)
 
     def wait(self, limit: float) -> bool:
         try:
@@ -177,6 +179,7 @@ def main() -> None:
     if not set(steps) <= {*CHECKS, "times"}:
         parser.error(f"the steps are {CHECKS + ['times']}")
 
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))  # So that the jobs end too.
     os.chdir(tempfile.mkdtemp(prefix="jitfft-gpu-"))
     start = time.time()
     jobs = [job for check in CHECKS if check in steps for job in start_check(check, options.build)]
