@@ -28,6 +28,7 @@ foreach name : suites
   )
 endforeach
 
+subdir('planner')
 subdir('runtime')
 subdir('front')
 subdir('tools')

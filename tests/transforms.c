@@ -2,7 +2,8 @@
  *
  * An argument chooses tests by a pattern, such as 'device_*'. JITFFT_TEST_EFFORT multiplies the
  * samples: at 32, a device runs 2048 descriptions and every length up to 2048.
- * JITFFT_TEST_SAMPLES sets a device's usual number, for one that compiles slowly. */
+ * JITFFT_TEST_SAMPLES sets a device's usual number, for one that compiles slowly.
+ * JITFFT_TEST_SHARE, such as 0/8 to 7/8, divides the trials between processes. */
 #include "base/error.h"
 #include "runtime/threads.h"
 #include "tests/checker/campaign.h"

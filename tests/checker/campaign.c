@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct entry {
     struct trial trial;
@@ -14,8 +15,23 @@ struct entry {
     double error;
 };
 
+/* JITFFT_TEST_SHARE=I/N leaves this process every Nth trial, from the Ith, counting from 0. */
+static bool is_in_share(void)
+{
+    static long offered;
+    char *text = getenv("JITFFT_TEST_SHARE");
+    if (!text || !strchr(text, '/')) {
+        return true;
+    }
+    const long share = strtol(text, &text, 10);
+    return offered++ % max64(strtol(text + 1, NULL, 10), 1) == share;
+}
+
 void campaign_add(struct campaign *campaign, struct trial trial, struct venue venue)
 {
+    if (!is_in_share()) {
+        return;
+    }
     struct entry *entries = reallocarray(campaign->entries, campaign->count + 1, sizeof *entries);
     if (!entries) {
         abort();

@@ -1,0 +1,10 @@
+foreach name : ['butterflies', 'descriptions', 'maps']
+  program = executable(
+    name,
+    name + '.c',
+    include_directories: private_includes,
+    link_with: core,
+    dependencies: system_libraries + [dependency('cmocka')],
+  )
+  test(name, program, suite: 'planner')
+endforeach
