@@ -22,5 +22,6 @@ tools_common = declare_dependency(
 
 subdir('command')
 subdir('bench')
+subdir('host_bench')
 subdir('opencl_bench')
 subdir('model')
