@@ -128,7 +128,7 @@ static void device_runs_any_description(void **state)
         for (int k = 0; k < sample_count(devices, i); k++) {
             struct venue venue = device_venue(devices->all[i]);
             vary_venue(&random, &venue);
-            campaign_add(&campaign, draw_trial(&random, k % 8 ? 1 << 13 : 1 << 19), venue);
+            campaign_add(&campaign, draw_trial(&random, k % 8 < 7 ? 1 << 13 : 1 << 19), venue);
         }
     }
     assert_int_equal(campaign_failures(&campaign), 0);

@@ -168,7 +168,8 @@ void vary_venue(uint64_t *random, struct venue *venue)
             (int32_t)min64(profile->block_local, 4096 << random_below(random, 4));
     }
     if (one_in(random, 6) && profile->target != TARGET_HOST) {
-        profile->block_threads = 64 << random_below(random, 3);
+        profile->block_threads =
+            (int32_t)min64(profile->block_threads, 64 << random_below(random, 3));
     }
     if (one_in(random, 3)) {
         venue->candidate = 1 + (int)random_below(random, 6);

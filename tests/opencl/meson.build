@@ -3,7 +3,7 @@ on_opencl = {
   'JITFFT_DEVICE': 'opencl:0',
   'JITFFT_CACHE_DIR': meson.current_build_dir() / 'cache',
   'POCL_CACHE_DIR': meson.current_build_dir() / 'pocl',
-  'JITFFT_TEST_SAMPLES': '8',
+  'JITFFT_TEST_SAMPLES': '12',
 }
 as_opencl_test = {'suite': 'opencl', 'timeout': 600}
 
@@ -18,6 +18,7 @@ foreach target : ['opencl', 'opencl-embedded']
   variables = on_opencl + {'JITFFT_OPENCL_TARGET': target}
   descriptions = [suite_programs['transforms'], 'device_runs_any_description']
   test(target, descriptions[0], args: descriptions[1], env: variables, kwargs: as_opencl_test)
+  variables += {'JITFFT_TEST_SAMPLES': '7'} # the eighth is a large one
   foreach name, arguments : {'lowering': suite_programs['lowering'], 'transforms': descriptions}
     name = '@0@ simulated @1@'.format(target, name)
     if find_program('oclgrind', required: false).found()

@@ -3,7 +3,9 @@
 set -eu
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
-oclgrind --data-races --uniform-writes --max-errors 5 --log "$log" "$@"
+# On one core, because Oclgrind crashes when two threads call it at once.
+core=$(sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)
+taskset -c "$core" oclgrind --num-threads 1 --data-races --uniform-writes --max-errors 5 --log "$log" "$@"
 if [ -s "$log" ]; then
     cat "$log"
     exit 1
