@@ -3,6 +3,7 @@ tools_includes = include_directories('..')
 tools_common = declare_dependency(
   link_with: static_library(
     'tools-common',
+    'common/crew.c',
     'common/failure.c',
     'common/lines.c',
     'common/noise.c',

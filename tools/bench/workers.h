@@ -1,4 +1,4 @@
-/* Trials run in worker processes: a kernel that faults ruins its process's GPU context for good. */
+/* Runs a phase of the trials in worker processes, each with a session of its own. */
 #ifndef JITFFT_TOOLS_BENCH_WORKERS_H
 #define JITFFT_TOOLS_BENCH_WORKERS_H
 

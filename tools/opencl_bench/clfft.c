@@ -53,4 +53,9 @@ static jitfft_status queue_run(void *context, void *stream)
     return status == CLFFT_SUCCESS ? JITFFT_OK : JITFFT_ERROR_DEVICE;
 }
 
-const struct rival clfft_rival = {"clfft", plan, queue_run};
+static void release(void)
+{
+    (void)clfftDestroyPlan(&handle);
+}
+
+const struct rival clfft_rival = {"clfft", plan, queue_run, release};

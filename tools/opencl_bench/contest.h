@@ -2,8 +2,9 @@
 #ifndef JITFFT_TOOLS_OPENCL_BENCH_CONTEST_H
 #define JITFFT_TOOLS_OPENCL_BENCH_CONTEST_H
 
-#include "tools/common/reference.h"
 #include "tools/opencl_bench/rival.h"
+
+#include <pthread.h>
 
 enum {
     RIVAL_COUNT = 3,
@@ -11,26 +12,29 @@ enum {
 
 extern const struct rival *const rivals[RIVAL_COUNT];
 
-/* Zero for a library that cannot do the shape, or does it wrong. */
+/* A time is zero for a library that cannot do the shape, or does it wrong. */
 struct result {
     double seconds;
     double rival_seconds[RIVAL_COUNT];
+    bool is_begun;
+    unsigned waiting; /* a bit for each rival that has yet to try */
 };
 
-struct contest {
+/* What a worker keeps from one shape to the next. */
+struct ground {
+    const char *device_name;
+    pthread_mutex_t
+        *turn; /* robust, and shared by the workers: they plan at once, and run in turn */
     jitfft_device *device;
-    jitfft_plan *plan;
-    void *noise, *in, *out;
     struct task task;
-    struct reference reference;
-    bool takes_part[RIVAL_COUNT];
+    struct {
+        void *address;
+        size_t bytes;
+    } noise[JITFFT_BF16 + 1]; /* by precision */
 };
 
-/* All that needs no quiet device. `chosen` has a bit for each rival. */
-bool contest_prepare(struct contest *contest, const char *device_name, const jitfft_desc *desc,
-                     unsigned chosen);
-
-/* Fails if jitfft does. */
-bool contest_run(struct contest *contest, struct result *result);
+/* Lets jitfft try, and then the waiting rivals. Each is struck off the result first, so after a
+ * failure or a crash another process can go on with the next. */
+bool contest_run(struct ground *ground, const jitfft_desc *desc, struct result *result);
 
 #endif

@@ -11,9 +11,8 @@
 
 /* A work-item does one butterfly. Transforms of `done` points become `radix` times as long. */
 static const char source[] =
-    "#define PASS(name, radix) __kernel void name(__global const float2 *x, __global float2 *y, "
-    "\\\n"
-    "    __global const float2 *w, int done, int step) { \\\n"
+    "#define PASS(name, radix) __kernel void name(__global const float2 *x, \\\n"
+    "    __global float2 *y, __global const float2 *w, int done, int step) { \\\n"
     "    const int gap = N / radix, item = get_global_id(0), i = item & (gap - 1); \\\n"
     "    const int k = i & (done - 1), first = (item - i) * radix; \\\n"
     "    x += first + i; y += first + (i - k) * radix + k;\n"
@@ -25,8 +24,8 @@ static const char source[] =
     "}\n"
     "PASS(radix4, 4)\n"
     "    const float2 a = x[0], b = times(x[gap], w[k * step]);\n"
-    "    const float2 c = times(x[2 * gap], w[2 * k * step]), d = times(x[3 * gap], w[3 * k * "
-    "step]);\n"
+    "    const float2 c = times(x[2 * gap], w[2 * k * step]);\n"
+    "    const float2 d = times(x[3 * gap], w[3 * k * step]);\n"
     "    const float2 turned = (float2)(b.y - d.y, d.x - b.x);\n"
     "    y[0] = (a + c) + (b + d); y[done] = (a - c) + turned;\n"
     "    y[2 * done] = (a + c) - (b + d); y[3 * done] = (a - c) - turned;\n"
@@ -44,6 +43,7 @@ static bool build(const struct task *task, int64_t length)
     free(options);
     radix2 = clCreateKernel(program, "radix2", NULL);
     radix4 = clCreateKernel(program, "radix4", NULL);
+    clReleaseProgram(program);
     return radix2 && radix4;
 }
 
@@ -93,4 +93,12 @@ static jitfft_status queue_run(void *context, void *stream)
     return JITFFT_OK;
 }
 
-const struct rival radix4_rival = {"radix4", plan, queue_run};
+static void release(void)
+{
+    clReleaseKernel(radix2);
+    clReleaseKernel(radix4);
+    clReleaseMemObject(twiddles);
+    clReleaseMemObject(spare);
+}
+
+const struct rival radix4_rival = {"radix4", plan, queue_run, release};

@@ -1,5 +1,5 @@
-/* A library that jitfft is timed beside on an OpenCL device. Each runs in a process that serves one
- * shape and then ends, so it keeps its plan to itself and never destroys it. */
+/* A library that jitfft is timed beside on an OpenCL device. It has one plan at a time, and keeps
+ * that to itself. */
 #ifndef JITFFT_TOOLS_OPENCL_BENCH_RIVAL_H
 #define JITFFT_TOOLS_OPENCL_BENCH_RIVAL_H
 
@@ -23,6 +23,7 @@ struct rival {
     /* False if it cannot do the task, which outlives it. */
     bool (*plan)(struct task *task);
     jitfft_work *queue_run; /* its context is the task */
+    void (*release)(void);
 };
 
 extern const struct rival clfft_rival, vkfft_rival, radix4_rival;

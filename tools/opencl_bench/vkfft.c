@@ -22,6 +22,7 @@ static bool plan(struct task *task)
 {
     const struct transform *transform = &task->transform;
     const jitfft_desc *desc = &transform->desc;
+    application = (VkFFTApplication){0};
     buffer_bytes = transform_bytes(transform);
     /* The real side is what it calls the input, in both directions. */
     const bool is_c2r = desc->kind == JITFFT_C2R;
@@ -61,4 +62,9 @@ static jitfft_status queue_run(void *context, void *stream)
     return result == VKFFT_SUCCESS ? JITFFT_OK : JITFFT_ERROR_DEVICE;
 }
 
-const struct rival vkfft_rival = {"vkfft", plan, queue_run};
+static void release(void)
+{
+    deleteVkFFT(&application);
+}
+
+const struct rival vkfft_rival = {"vkfft", plan, queue_run, release};
