@@ -28,7 +28,7 @@ if [[ ! -f $build/build.ninja ]]; then
     meson setup "$build" --cross-file tools/aarch64.ini --cross-file "$root/cross.ini" \
         --werror -Dtests=enabled -Doptimization=1 -Ddebug=false
 fi
-suites=(tests/shape tests/interpreter_faults tests/runtime/entries)
+suites=(tests/planner/{butterflies,descriptions,maps} tests/shape tests/interpreter_faults tests/runtime/entries)
 ninja -C "$build" "${suites[@]}" tests/try tools/command/jitfft
 
 on_arm() {
