@@ -4,22 +4,25 @@
 #define JITFFT_CODEGEN_COMPILER_H
 
 #include "codegen/ir.h"
+#include "codegen/parameters.h"
 #include "planner/profile.h"
 
-/* The one entry point of every compiled kernel. On a GPU its parameters are BUFFER_LOCAL pointers,
- * an int64_t and FACTOR_COUNT reals of the kernel's type. OpenCL's buffers are handles, so there
- * an offset in bytes follows for each: a uint64_t, or without i64 a uint32_t like the batch. Local
- * memory is dynamic under CUDA, and elsewhere part of the kernel. */
+/* The one entry point of every compiled kernel. On a GPU, list_parameters() gives its parameters.
+ * Local memory is dynamic under CUDA, and elsewhere part of the kernel. */
 #define KERNEL_NAME "jitfft_kernel"
 
 enum {
     HOST_LOCAL_ALIGNMENT = 64,
 };
 
+/* Replaces the reals of `x`, of that enum ir_type, by an enum ir_function of them and of `y`. */
+typedef void host_maths(void *x, const void *y, int32_t lanes, int32_t type, int32_t function);
+
 struct host_arguments {
     void *buffers[BUFFER_LOCAL];
     int64_t batch;
     double factors[FACTOR_COUNT]; /* an f32 kernel rounds them itself */
+    host_maths *maths;
 };
 
 /* On the host, a kernel runs blocks [first_block, end_block) in order on the calling thread.

@@ -5,8 +5,8 @@
  * only where all threads of the block agree on every enclosing condition. A load or a barrier
  * stands between any two stores of different values to one scalar.
  *
- * Every kernel has the same parameters: a pointer for each buffer before BUFFER_LOCAL, the batch as
- * an i64, and FACTOR_COUNT reals of the kernel's type. */
+ * A kernel's parameters are its buffers, the batch as an i64, and its factors, which are reals of
+ * its own type. */
 #ifndef JITFFT_CODEGEN_IR_H
 #define JITFFT_CODEGEN_IR_H
 
@@ -25,6 +25,7 @@ enum ir_type {
     IR_F64,
     /* In memory only. Loads widen them, to IR_I32 or IR_F32, and stores round to nearest even. */
     IR_U16,
+    IR_I16,
     IR_F16,
     IR_BF16,
 };
@@ -46,14 +47,19 @@ enum ir_type {
     X(DIV, "div", 2, false)         /* integers; a >= 0, and b is a positive constant */           \
     X(MOD, "mod", 2, false)         /* likewise */                                                 \
     X(CONVERT, "convert", 1, false) /* between i32 and i64, or from bool to 0 or 1 */              \
-    X(LESS, "less", 2, false)       /* integers to bool */                                         \
+    X(LESS, "less", 2, false)       /* integers or reals to bool; false for a NaN */               \
+    X(EQUAL, "equal", 2, false)     /* likewise */                                                 \
+    X(CAST, "cast", 1, false)       /* integers to reals, or reals that fit to i32, toward zero */ \
+    X(CALL, "call", 2, false)       /* the enum ir_function `integer` */                           \
     X(AND, "and", 2, false)         /* bools */                                                    \
     X(SELECT, "select", 3, false)   /* a ? b : c */                                                \
     X(LOAD, "load", 2, false)       /* see struct ir_access; the first scalar */                   \
     X(SECOND, "second", 1, false)   /* the second scalar of the load a */                          \
     X(STORE, "store", 5, true)      /* see struct ir_access */                                     \
     X(IF, "if", 1, true)                                                                           \
-    X(LOOP, "loop", 0, true) /* i32: counts from 0 to `integer` - 1; `integer` >= 1 */             \
+    /* i32: counts from 0 to `integer` - 1, or to a - 1 if a is given: an i32 from 1 to */         \
+    /* `integer` on which the block's threads agree. */                                            \
+    X(LOOP, "loop", 1, true)                                                                       \
     X(END, "end", 0, true)                                                                         \
     X(BARRIER, "barrier", 0, true) /* orders the block's accesses, local and global */             \
     /* With has_counters. a is the position of an i32 in BUFFER_COUNTERS. With a barrier, what */  \
@@ -75,6 +81,37 @@ enum ir_operation {
 #define X(name, text, operands, effect) IR_##name,
     IR_OPERATIONS(X)
 #undef X
+};
+
+/* X(NAME, its name in C and in OpenCL C, operand count). */
+#define IR_MATHS(X)                                                                                \
+    X(SQRT, sqrt, 1)                                                                               \
+    X(RINT, rint, 1)                                                                               \
+    X(EXP, exp, 1)                                                                                 \
+    X(LOG, log, 1)                                                                                 \
+    X(LOG2, log2, 1)                                                                               \
+    X(LOG10, log10, 1)                                                                             \
+    X(POW, pow, 2)                                                                                 \
+    X(SIN, sin, 1)                                                                                 \
+    X(COS, cos, 1)                                                                                 \
+    X(TAN, tan, 1)                                                                                 \
+    X(ASIN, asin, 1)                                                                               \
+    X(ACOS, acos, 1)                                                                               \
+    X(ATAN, atan, 1)                                                                               \
+    X(ATAN2, atan2, 2)                                                                             \
+    X(SINH, sinh, 1)                                                                               \
+    X(COSH, cosh, 1)                                                                               \
+    X(TANH, tanh, 1)                                                                               \
+    X(ERF, erf, 1)                                                                                 \
+    X(ERFC, erfc, 1)
+
+/* Their results may differ between devices by a few units in the last place. */
+enum ir_function {
+    IR_DIVIDE, /* reals, or integers with a >= 0 and b > 0; b is never an integer 0 */
+#define X(name, text, operands) IR_##name,
+    IR_MATHS(X)
+#undef X
+    IR_FUNCTION_COUNT,
 };
 
 /* How global memory is cached. A target may ignore all but IR_COHERENT. */
@@ -123,6 +160,7 @@ struct ir_header {
     int32_t cluster_blocks;
     int32_t resident_blocks; /* how many should fit a unit at once, which bounds the registers */
     int32_t count;           /* of instructions */
+    int32_t is_fused;        /* as in struct launch */
 };
 
 struct ir_kernel {
@@ -137,6 +175,13 @@ struct ir_operation_info {
 };
 
 const struct ir_operation_info *ir_describe(enum ir_operation operation);
+
+struct ir_function_info {
+    const char *name;
+    int operand_count;
+};
+
+const struct ir_function_info *ir_describe_function(enum ir_function function);
 
 /* Bytes of a scalar of that type in memory. */
 int ir_type_bytes(enum ir_type type);

@@ -3,6 +3,7 @@
 #include "codegen/opencl_c.h"
 
 #include "base/error.h"
+#include "codegen/parameters.h"
 #include "codegen/ranges.h"
 
 #include <inttypes.h>
@@ -38,8 +39,9 @@ static bool fits_i32(struct range range)
 static const char *type_name(const struct printer *p, enum ir_type type)
 {
     static const char *const names[] = {
-        [IR_BOOL] = "bool",  [IR_I32] = "int",    [IR_I64] = "long", [IR_F32] = "float",
-        [IR_F64] = "double", [IR_U16] = "ushort", [IR_F16] = "half", [IR_BF16] = "ushort",
+        [IR_BOOL] = "bool", [IR_I32] = "int",    [IR_I64] = "long",
+        [IR_F32] = "float", [IR_F64] = "double", [IR_U16] = "ushort",
+        [IR_I16] = "short", [IR_F16] = "half",   [IR_BF16] = "ushort",
     };
     return names[type == IR_I64 && p->profile->lacks_i64 ? IR_I32 : type];
 }
@@ -124,6 +126,19 @@ static void print_division(const struct printer *p, const struct ir_instruction 
     }
 }
 
+static void print_call(const struct printer *p, const struct ir_instruction *call)
+{
+    const ir_value *x = call->operands;
+    const char *name = ir_describe_function(call->integer)->name;
+    if (call->integer == IR_DIVIDE) {
+        PRINT(p, "v%d / v%d", x[0], x[1]);
+    } else if (x[1]) {
+        PRINT(p, "%s(v%d, v%d)", name, x[0], x[1]);
+    } else {
+        PRINT(p, "%s(v%d)", name, x[0]);
+    }
+}
+
 /* ---- Memory ---- */
 
 /* `width` is that of the vectors that the pointer points to. */
@@ -150,8 +165,9 @@ static void print_converter(const struct printer *p, struct ir_access access, bo
 {
     if (access.storage == IR_BF16) {
         PRINT(p, "%s_bf16%s", widens ? "widen" : "narrow", width_suffix(access));
-    } else if (access.storage == IR_U16) {
-        PRINT(p, "convert_%s%s", widens ? "int" : "ushort", width_suffix(access));
+    } else if (access.storage == IR_U16 || access.storage == IR_I16) {
+        PRINT(p, "convert_%s%s", type_name(p, widens ? IR_I32 : access.storage),
+              width_suffix(access));
     }
 }
 
@@ -212,7 +228,8 @@ static void print_store(const struct printer *p, const struct ir_instruction *st
 static void print_expression(const struct printer *p, const struct ir_instruction *instruction)
 {
     static const char *const operators[] = {
-        [IR_ADD] = "+", [IR_SUB] = "-", [IR_MUL] = "*", [IR_LESS] = "<", [IR_AND] = "&&",
+        [IR_ADD] = "+",  [IR_SUB] = "-",    [IR_MUL] = "*",
+        [IR_LESS] = "<", [IR_EQUAL] = "==", [IR_AND] = "&&",
     };
     const ir_value *x = instruction->operands;
     switch (instruction->operation) {
@@ -246,7 +263,11 @@ static void print_expression(const struct printer *p, const struct ir_instructio
     case IR_MOD:
         print_division(p, instruction);
         break;
+    case IR_CALL:
+        print_call(p, instruction);
+        break;
     case IR_CONVERT:
+    case IR_CAST:
         PRINT(p, "v%d", x[0]);
         break;
     case IR_SELECT:
@@ -280,8 +301,9 @@ static void print_statement(struct printer *p, ir_value value)
         p->depth++;
         break;
     case IR_LOOP:
-        PRINT(p, "for (int v%d = 0; v%d < %" PRId64 "; v%d++) {", value, value,
-              instruction->integer, value);
+        PRINT(p, "for (int v%d = 0; v%d < %s%" PRId64 "; v%d++) {", value, value,
+              instruction->operands[0] ? "v" : "",
+              instruction->operands[0] ? instruction->operands[0] : instruction->integer, value);
         p->depth++;
         break;
     case IR_END:
@@ -300,21 +322,35 @@ static void print_statement(struct printer *p, ir_value value)
 
 /* ---- The kernel ---- */
 
+static void print_parameter(const struct printer *p, struct parameter parameter)
+{
+    switch (parameter.kind) {
+    case PARAMETER_BUFFER:
+        PRINT(p, "%s uchar *%s%s_start", space_name(parameter.which),
+              parameter.which == BUFFER_TABLES ? "restrict " : "", ir_buffer_name(parameter.which));
+        break;
+    case PARAMETER_BATCH:
+        PRINT(p, "%s batch", type_name(p, IR_I64));
+        break;
+    case PARAMETER_FACTOR:
+        PRINT(p, "%s factor%d", type_name(p, p->kernel->header.real_type), parameter.which);
+        break;
+    case PARAMETER_OFFSET:
+        PRINT(p, "u%s %s_offset", type_name(p, IR_I64), ir_buffer_name(parameter.which));
+        break;
+    }
+}
+
 static void print_signature(const struct printer *p)
 {
     const struct ir_header *header = &p->kernel->header;
-    PRINT(p, "__kernel __attribute__((reqd_work_group_size(%d, 1, 1))) void " KERNEL_NAME "(\n",
+    PRINT(p, "__kernel __attribute__((reqd_work_group_size(%d, 1, 1))) void " KERNEL_NAME "(",
           header->threads);
-    for (enum buffer buffer = 0; buffer < BUFFER_LOCAL; buffer++) {
-        PRINT(p, "    %s uchar *%s%s_start,\n", space_name(buffer),
-              buffer == BUFFER_TABLES ? "restrict " : "", ir_buffer_name(buffer));
-    }
-    PRINT(p, "    %s batch", type_name(p, IR_I64));
-    for (int factor = 0; factor < FACTOR_COUNT; factor++) {
-        PRINT(p, ", %s factor%d", type_name(p, header->real_type), factor);
-    }
-    for (enum buffer buffer = 0; buffer < BUFFER_LOCAL; buffer++) {
-        PRINT(p, ",\n    u%s %s_offset", type_name(p, IR_I64), ir_buffer_name(buffer));
+    struct parameter parameters[MAX_PARAMETERS];
+    const int count = list_parameters(header->is_fused, true, parameters);
+    for (int i = 0; i < count; i++) {
+        PRINT(p, "%s\n    ", i > 0 ? "," : "");
+        print_parameter(p, parameters[i]);
     }
     PRINT(p, ")\n");
 }

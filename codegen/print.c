@@ -4,15 +4,28 @@
 #include <inttypes.h>
 
 static const char *const type_names[] = {
-    [IR_VOID] = "void", [IR_BOOL] = "bool", [IR_I32] = "i32", [IR_I64] = "i64",   [IR_F32] = "f32",
-    [IR_F64] = "f64",   [IR_U16] = "u16",   [IR_F16] = "f16", [IR_BF16] = "bf16",
+    [IR_VOID] = "void", [IR_BOOL] = "bool", [IR_I32] = "i32", [IR_I64] = "i64", [IR_F32] = "f32",
+    [IR_F64] = "f64",   [IR_U16] = "u16",   [IR_I16] = "i16", [IR_F16] = "f16", [IR_BF16] = "bf16",
 };
 
 static const char *const buffer_names[] = {
-    [BUFFER_IN] = "in",           [BUFFER_IN_IMAG] = "in_imag",
-    [BUFFER_OUT] = "out",         [BUFFER_OUT_IMAG] = "out_imag",
-    [BUFFER_SCRATCH] = "scratch", [BUFFER_COUNTERS] = "counters",
-    [BUFFER_TABLES] = "tables",   [BUFFER_LOCAL] = "local",
+    [BUFFER_IN] = "in",
+    [BUFFER_IN_IMAG] = "in_imag",
+    [BUFFER_OUT] = "out",
+    [BUFFER_OUT_IMAG] = "out_imag",
+    [BUFFER_SCRATCH] = "scratch",
+    [BUFFER_COUNTERS] = "counters",
+    [BUFFER_TABLES] = "tables",
+    [BUFFER_TALLIES] = "tallies",
+    [BUFFER_NAMED] = "named0",
+    "named1",
+    "named2",
+    "named3",
+    "named4",
+    "named5",
+    "named6",
+    "named7",
+    [BUFFER_LOCAL] = "local",
 };
 
 static const char *const hint_names[] = {
@@ -90,6 +103,15 @@ void ir_print_instruction(struct text *text, const struct ir_kernel *kernel, ir_
     case IR_FACTOR:
     case IR_LOOP:
         text_print(text, " %" PRId64, instruction->integer);
+        print_operand(text, kernel, ", or only ", instruction->operands[0]);
+        break;
+    case IR_CALL:
+        text_print(text, " %s",
+                   (uint64_t)instruction->integer < IR_FUNCTION_COUNT
+                       ? ir_describe_function(instruction->integer)->name
+                       : "?");
+        print_operand(text, kernel, " ", instruction->operands[0]);
+        print_operand(text, kernel, ", ", instruction->operands[1]);
         break;
     case IR_LOAD:
     case IR_STORE:

@@ -8,6 +8,8 @@ static struct range whole_range(enum ir_type type)
         return (struct range){0, 1};
     case IR_U16:
         return (struct range){0, UINT16_MAX};
+    case IR_I16:
+        return (struct range){INT16_MIN, INT16_MAX};
     case IR_I32:
         return (struct range){INT32_MIN, INT32_MAX};
     default:

@@ -60,6 +60,9 @@ static const char *check_access(const struct ir_kernel *kernel,
 {
     const struct ir_access access = instruction->access;
     REQUIRE(access.buffer <= BUFFER_LOCAL && access.hint <= IR_COHERENT, "no such buffer or hint");
+    REQUIRE(access.buffer < PLAIN_BUFFERS || access.buffer == BUFFER_LOCAL ||
+                kernel->header.is_fused,
+            "only a fused kernel has that buffer");
     REQUIRE(access.storage >= IR_I32 && access.storage <= IR_BF16, "no such storage");
     REQUIRE(access.width == 1 || access.width == 2, "the width is not 1 or 2");
     REQUIRE(ir_is_integer(types[IR_INDEX]), "the index is no integer");
@@ -69,6 +72,14 @@ static const char *check_access(const struct ir_kernel *kernel,
     REQUIRE((enum ir_type)instruction->type == (is_load ? ir_widened(access.storage) : IR_VOID),
             "the result has the wrong type");
     return instruction->operation == IR_STORE ? check_store(kernel, instruction, types) : NULL;
+}
+
+static bool is_right_call(const struct ir_instruction *call, const enum ir_type *types)
+{
+    const enum ir_type type = call->type;
+    return (uint64_t)call->integer < IR_FUNCTION_COUNT && types[0] == type &&
+           types[1] == (ir_describe_function(call->integer)->operand_count == 2 ? type : IR_VOID) &&
+           (ir_is_real(type) || (call->integer == IR_DIVIDE && ir_is_integer(type)));
 }
 
 static bool has_right_types(const struct ir_kernel *kernel,
@@ -90,7 +101,8 @@ static bool has_right_types(const struct ir_kernel *kernel,
         return type == IR_I64;
     case IR_FACTOR:
         return instruction->type == kernel->header.real_type &&
-               (uint64_t)instruction->integer < FACTOR_COUNT;
+               (uint64_t)instruction->integer <
+                   (kernel->header.is_fused ? FACTOR_COUNT : PLAIN_FACTORS);
     case IR_ADD:
     case IR_SUB:
     case IR_MUL:
@@ -105,7 +117,13 @@ static bool has_right_types(const struct ir_kernel *kernel,
     case IR_CONVERT:
         return ir_is_integer(type) && (ir_is_integer(types[0]) || types[0] == IR_BOOL);
     case IR_LESS:
-        return type == IR_BOOL && ir_is_integer(types[0]) && types[1] == types[0];
+    case IR_EQUAL:
+        return type == IR_BOOL && (ir_is_integer(types[0]) || ir_is_real(types[0])) &&
+               types[1] == types[0];
+    case IR_CAST:
+        return ir_is_real(type) ? ir_is_integer(types[0]) : type == IR_I32 && ir_is_real(types[0]);
+    case IR_CALL:
+        return is_right_call(instruction, types);
     case IR_AND:
         return same_two && type == IR_BOOL;
     case IR_SELECT:
@@ -115,7 +133,8 @@ static bool has_right_types(const struct ir_kernel *kernel,
     case IR_IF:
         return type == IR_VOID && types[0] == IR_BOOL;
     case IR_LOOP:
-        return type == IR_I32 && instruction->integer >= 1 && instruction->integer <= INT32_MAX;
+        return type == IR_I32 && instruction->integer >= 1 && instruction->integer <= INT32_MAX &&
+               (types[0] == IR_VOID || types[0] == IR_I32);
     case IR_TAKE:
         return type == IR_I32 && ir_is_integer(types[0]);
     case IR_SIGNAL:

@@ -6,9 +6,11 @@
 
 enum {
     MAX_LAUNCHES = 32,
+    MAX_NAMED = 8, /* arrays of a fused plan, and scalars */
 };
 
-/* The arrays that a kernel can reach. Those before BUFFER_LOCAL are its first parameters. */
+/* The arrays that a kernel can reach. Those before BUFFER_LOCAL are parameters. */
+// NOLINTNEXTLINE(cert-int09-c,readability-enum-initial-value): the named arrays are a range
 enum buffer {
     BUFFER_IN,
     BUFFER_IN_IMAG, /* of a split input */
@@ -17,7 +19,9 @@ enum buffer {
     BUFFER_SCRATCH,  /* arrives dirty; aligned to 256 bytes */
     BUFFER_COUNTERS, /* zero before a run's first launch; aligned to 256 bytes */
     BUFFER_TABLES,   /* read-only; aligned to 256 bytes */
-    BUFFER_LOCAL,    /* the block's local memory */
+    BUFFER_TALLIES,
+    BUFFER_NAMED,                            /* the first of the caller's named arrays */
+    BUFFER_LOCAL = BUFFER_NAMED + MAX_NAMED, /* the block's local memory */
 };
 
 /* The real parameters, which follow the buffers and the batch. The inverse transform is the forward
@@ -26,7 +30,13 @@ enum factor {
     FACTOR_IN_IMAG,  /* -1 for an inverse C2C, otherwise 1 */
     FACTOR_OUT_REAL, /* the scale */
     FACTOR_OUT_IMAG, /* the scale times FACTOR_IN_IMAG */
-    FACTOR_COUNT,
+    FACTOR_NAMED,    /* the first of the caller's named scalars */
+};
+
+enum {
+    FACTOR_COUNT = FACTOR_NAMED + MAX_NAMED,
+    PLAIN_BUFFERS = BUFFER_TALLIES, /* a kernel that is not fused takes only so many */
+    PLAIN_FACTORS = FACTOR_NAMED,
 };
 
 /* A number that grows with the batch: fixed + each * ceil(batch / step). */
@@ -45,6 +55,8 @@ struct launch {
     int32_t local_bytes;
     int32_t cluster_blocks; /* 1 without clusters */
     int32_t starts_early;   /* it holds IR_AWAIT_LAUNCH, so may start before its forerunner ends */
+    int32_t is_fused;       /* it takes every buffer and factor, not only the plain ones */
+    int32_t unused;
 };
 
 /* A run zeroes the counters and then makes the launches in order, all with the same arguments. */

@@ -35,6 +35,12 @@ struct run {
     size_t data_bytes;    /* read and written: a measure of the work */
 };
 
+/* If not, only the plain buffers and factors are set. */
+static inline bool run_is_fused(const struct run *run)
+{
+    return run->step_count > 0 && run->steps->launch->is_fused;
+}
+
 static inline void run_place_scratch(struct run *run, void *scratch)
 {
     run->arguments.buffers[BUFFER_COUNTERS] = scratch;

@@ -135,19 +135,27 @@ jitfft_status gpu_load(jitfft_device *device, struct bytes binary, const struct 
 
 /* ---- Runs ---- */
 
+/* `narrow` is room for the factors. */
+static void *argument_for(struct run *run, struct parameter parameter, float *narrow)
+{
+    if (parameter.kind != PARAMETER_FACTOR) {
+        return parameter.kind == PARAMETER_BATCH ? (void *)&run->arguments.batch
+                                                 : (void *)&run->arguments.buffers[parameter.which];
+    }
+    double *wide = &run->arguments.factors[parameter.which];
+    narrow[parameter.which] = (float)*wide;
+    return run->is_f64 ? (void *)wide : (void *)&narrow[parameter.which];
+}
+
 static jitfft_status queue_steps(const struct gpu *gpu, struct run *run, void *scratch)
 {
     run_place_scratch(run, scratch);
-    void *parameters[BUFFER_LOCAL + 1 + FACTOR_COUNT];
+    struct parameter list[MAX_PARAMETERS];
+    void *parameters[MAX_PARAMETERS];
     float narrow[FACTOR_COUNT];
-    for (int i = 0; i < BUFFER_LOCAL; i++) {
-        parameters[i] = (void *)&run->arguments.buffers[i];
-    }
-    parameters[BUFFER_LOCAL] = &run->arguments.batch;
-    for (int i = 0; i < FACTOR_COUNT; i++) {
-        double *wide = &run->arguments.factors[i];
-        narrow[i] = (float)*wide;
-        parameters[BUFFER_LOCAL + 1 + i] = run->is_f64 ? (void *)wide : (void *)&narrow[i];
+    const int count = list_parameters(run_is_fused(run), false, list);
+    for (int i = 0; i < count; i++) {
+        parameters[i] = argument_for(run, list[i], narrow);
     }
 
     const bool zeroes = run->counter_bytes && !run->is_continued;

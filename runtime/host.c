@@ -1,6 +1,7 @@
 /* The host back end: kernels are shared objects, and a run is over when its call returns. */
 #include "base/log.h"
 #include "runtime/device.h"
+#include "runtime/host_maths.h"
 #include "runtime/threads.h"
 
 #include <dlfcn.h>
@@ -245,6 +246,7 @@ static void take_turns(void *context, int worker)
 /* `memory` holds each thread's local memory, and then the scratch unless the caller gave it. */
 static void run_steps(struct run *run, int threads, size_t local_bytes, char *memory)
 {
+    run->arguments.maths = apply_host_maths;
     if (run->scratch_bytes) {
         char *scratch = run->scratch ? run->scratch : memory + (size_t)threads * local_bytes;
         memset(scratch, 0, run->is_continued ? 0 : run->counter_bytes);

@@ -47,10 +47,10 @@ static jitfft_status check_object(const struct processor *processor, const struc
 {
     Elf64_Ehdr elf;
     memcpy(&elf, code.bytes, sizeof elf);
-    const int factor_bytes = FACTOR_COUNT * ir_type_bytes(header->real_type);
+    const int factor_bytes = PLAIN_FACTORS * ir_type_bytes(header->real_type);
     const int64_t argument_bytes =
-        8 * (BUFFER_LOCAL + 1) +
-        (profile->is_opencl ? round_up(factor_bytes, 8) + 8 * BUFFER_LOCAL : factor_bytes);
+        8 * (PLAIN_BUFFERS + 1) +
+        (profile->is_opencl ? round_up(factor_bytes, 8) + 8 * PLAIN_BUFFERS : factor_bytes);
     const struct {
         const char *name;
         int64_t found, right;

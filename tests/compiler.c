@@ -49,8 +49,8 @@ static void build_accesses(struct builder *b, ir_value index, ir_value predicate
 static struct ir_kernel build_everything(struct arena *arena, const struct profile *profile)
 {
     const bool has_clusters = profile->cluster_blocks > 1;
-    struct builder *b =
-        ir_begin(arena, (struct ir_header){IR_F32, profile->lanes, 1024, 1 + has_clusters, 2, 0});
+    struct builder *b = ir_begin(
+        arena, (struct ir_header){IR_F32, profile->lanes, 1024, 1 + has_clusters, 2, 0, 0});
     const ir_value thread = IR(b, IR_THREAD, IR_I32, 0);
     const ir_value predicate = IR(b, IR_LESS, IR_BOOL, thread, IR(b, IR_BLOCK, IR_I32, 0));
     if (profile->has_early_launch) {

@@ -138,14 +138,18 @@ static void build_swap(struct builder *b, enum fault fault)
 static jitfft_status run_sample(struct arena *arena, void *context)
 {
     struct sample *sample = context;
-    const struct ir_header header = {IR_F32, THREADS, 8 * THREADS, sample->cluster_blocks, 1, 0};
+    const struct ir_header header = {IR_F32, THREADS, 8 * THREADS, sample->cluster_blocks, 1, 0, 0};
     struct builder *b = ir_begin(arena, header);
     sample->build(b, sample->fault);
     const struct ir_kernel kernel = ir_finish(b);
     const struct program program = {
         .counter_bytes.fixed = 2 * sizeof(int32_t),
         .launch_count = 1,
-        .launches = {{{.fixed = BLOCKS}, THREADS, header.local_bytes, header.cluster_blocks, 0}},
+        .launches = {{{.fixed = BLOCKS},
+                      THREADS,
+                      header.local_bytes,
+                      header.cluster_blocks,
+                      .starts_early = 0}},
     };
     const struct span in = span_alloc(arena, sizeof sample->out, 0);
     const struct span out = span_alloc(arena, sizeof sample->out, DIRTY_BYTE);

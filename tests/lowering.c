@@ -166,7 +166,7 @@ static struct ir_kernel build_kernel(struct arena *arena, struct sample *s)
     s->threads = draw(s, 3) ? most_threads : 1 + draw(s, most_threads);
     const enum ir_type real_type = draw(s, 4) || !s->profile->has_f64 ? IR_F32 : IR_F64;
     struct builder *b = s->b =
-        ir_begin(arena, (struct ir_header){real_type, s->threads, 0, 1, 1, 0});
+        ir_begin(arena, (struct ir_header){real_type, s->threads, 0, 1, 1, 0, 0});
     s->thread = IR(b, IR_THREAD, IR_I32, 0);
     const ir_value turn = ir_loop(b, TURNS);
     s->round = ir_add(b, times(s, IR(b, IR_BLOCK, IR_I32, 0), TURNS), turn);
@@ -192,7 +192,7 @@ static struct ir_kernel build_largest(struct arena *arena, struct sample *s)
     s->threads = s->profile->block_threads;
     const int local_bytes = s->profile->block_local;
     struct builder *b = s->b =
-        ir_begin(arena, (struct ir_header){IR_F32, s->threads, local_bytes, 1, 1, 0});
+        ir_begin(arena, (struct ir_header){IR_F32, s->threads, local_bytes, 1, 1, 0, 0});
     const ir_value thread = IR(b, IR_THREAD, IR_I32, 0);
     const ir_value row = ir_add(b, times(s, IR(b, IR_BLOCK, IR_I32, 0), s->threads), thread);
     struct ir_address global = {{BUFFER_IN, IR_F32, 2, IR_PLAIN}, .index = times(s, row, 2)};
@@ -268,7 +268,8 @@ static jitfft_status compare(struct arena *arena, void *context)
     const struct ir_kernel kernel = s->build(arena, s);
     const struct program program = {
         .launch_count = 1,
-        .launches = {{{.fixed = BLOCKS}, s->threads, kernel.header.local_bytes, 1, 0}}};
+        .launches = {
+            {{.fixed = BLOCKS}, s->threads, kernel.header.local_bytes, .cluster_blocks = 1}}};
     struct interpretation arguments = make_arguments(arena, s);
     TRY(interpret(&program, &kernel, &arguments));
     const char *right = arguments.buffers[BUFFER_OUT].start;

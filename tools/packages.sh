@@ -5,7 +5,7 @@ set -euo pipefail
 
 declare -rA groups=(
     [build]='gcc libc6-dev binutils meson ninja-build pkg-config llvm-19-dev lld-19 libxxhash-dev
-        opencl-c-headers'
+        opencl-c-headers libclc-19 libclc-19-dev'
     [test]='libcmocka-dev libfftw3-dev python3 python3-numpy python3-pytest g++ cmake git xz-utils
         ocl-icd-opencl-dev pocl-opencl-icd oclgrind libamdhip64-dev
             clang-19 libclang-rt-19-dev'

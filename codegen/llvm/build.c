@@ -76,37 +76,46 @@ void start_function(struct lowering *l, const char *name, LLVMTypeRef result,
     LLVMPositionBuilderAtEnd(l->builder, LLVMAppendBasicBlock(l->function, ""));
 }
 
+static LLVMTypeRef parameter_type(const struct lowering *l, enum parameter_kind kind)
+{
+    if (kind == PARAMETER_BUFFER) {
+        return LLVMPointerType(LLVMInt8Type(), GLOBAL_SPACE);
+    }
+    return llvm_type(kind == PARAMETER_FACTOR ? l->kernel->header.real_type : IR_I64);
+}
+
+static void take_parameter(struct lowering *l, struct parameter parameter, LLVMValueRef value)
+{
+    switch (parameter.kind) {
+    case PARAMETER_BUFFER:
+        l->buffers[parameter.which] = value;
+        break;
+    case PARAMETER_BATCH:
+        l->batch = value;
+        break;
+    case PARAMETER_FACTOR:
+        l->factors[parameter.which] = value;
+        break;
+    case PARAMETER_OFFSET:
+        l->buffers[parameter.which] =
+            LLVMBuildGEP2(l->builder, LLVMInt8Type(), l->buffers[parameter.which], &value, 1, "");
+        break;
+    }
+}
+
 void start_gpu_kernel(struct lowering *l, unsigned convention, int local_bytes)
 {
-    enum {
-        FIRST_FACTOR = BUFFER_LOCAL + 1,
-        FIRST_OFFSET = FIRST_FACTOR + FACTOR_COUNT
-    };
-    LLVMTypeRef types[FIRST_OFFSET + BUFFER_LOCAL];
-    for (int i = 0; i < BUFFER_LOCAL; i++) {
-        types[i] = LLVMPointerType(LLVMInt8Type(), GLOBAL_SPACE);
-        types[FIRST_OFFSET + i] = LLVMInt64Type();
+    struct parameter parameters[MAX_PARAMETERS];
+    LLVMTypeRef types[MAX_PARAMETERS];
+    const int count =
+        list_parameters(l->kernel->header.is_fused, l->profile->is_opencl, parameters);
+    for (int i = 0; i < count; i++) {
+        types[i] = parameter_type(l, parameters[i].kind);
     }
-    types[BUFFER_LOCAL] = LLVMInt64Type();
-    for (int i = 0; i < FACTOR_COUNT; i++) {
-        types[FIRST_FACTOR + i] = llvm_type(l->kernel->header.real_type);
-    }
-    const bool has_offsets = l->profile->is_opencl;
-    start_function(l, KERNEL_NAME, LLVMVoidType(), types,
-                   has_offsets ? COUNT_OF(types) : FIRST_OFFSET);
+    start_function(l, KERNEL_NAME, LLVMVoidType(), types, count);
     LLVMSetFunctionCallConv(l->function, convention);
-
-    for (int i = 0; i < BUFFER_LOCAL; i++) {
-        l->buffers[i] = LLVMGetParam(l->function, i);
-        if (has_offsets) {
-            LLVMValueRef offset = LLVMGetParam(l->function, FIRST_OFFSET + i);
-            l->buffers[i] =
-                LLVMBuildGEP2(l->builder, LLVMInt8Type(), l->buffers[i], &offset, 1, "");
-        }
-    }
-    l->batch = LLVMGetParam(l->function, BUFFER_LOCAL);
-    for (int i = 0; i < FACTOR_COUNT; i++) {
-        l->factors[i] = LLVMGetParam(l->function, FIRST_FACTOR + i);
+    for (int i = 0; i < count; i++) {
+        take_parameter(l, parameters[i], LLVMGetParam(l->function, i));
     }
 
     LLVMTypeRef local_type = LLVMArrayType2(LLVMInt8Type(), local_bytes);

@@ -47,6 +47,7 @@ static LLVMValueRef lower_arithmetic(const struct lowering *l,
 {
     LLVMBuilderRef builder = l->builder;
     const bool is_real = ir_is_real(instruction->type);
+    const bool takes_reals = ir_is_real(l->kernel->instructions[instruction->operands[0]].type);
     switch (instruction->operation) {
     case IR_ADD:
         return LLVMBuildBinOp(builder, is_real ? LLVMFAdd : LLVMAdd, x[0], x[1], "");
@@ -65,7 +66,16 @@ static LLVMValueRef lower_arithmetic(const struct lowering *l,
         return resize(l, x[0], instruction->type,
                       l->kernel->instructions[instruction->operands[0]].type != IR_BOOL);
     case IR_LESS:
-        return LLVMBuildICmp(builder, LLVMIntSLT, x[0], x[1], "");
+        return takes_reals ? LLVMBuildFCmp(builder, LLVMRealOLT, x[0], x[1], "")
+                           : LLVMBuildICmp(builder, LLVMIntSLT, x[0], x[1], "");
+    case IR_EQUAL:
+        return takes_reals ? LLVMBuildFCmp(builder, LLVMRealOEQ, x[0], x[1], "")
+                           : LLVMBuildICmp(builder, LLVMIntEQ, x[0], x[1], "");
+    case IR_CAST:
+        return LLVMBuildCast(builder, is_real ? LLVMSIToFP : LLVMFPToSI, x[0],
+                             type_like(x[0], llvm_type(instruction->type)), "");
+    case IR_CALL:
+        return lower_call(l, instruction, x);
     case IR_AND:
         return LLVMBuildAnd(builder, x[0], x[1], "");
     default:
@@ -106,7 +116,8 @@ LLVMValueRef lower_common(struct lowering *l, ir_value value, LLVMValueRef *oper
         open_if(l, operands[0]);
         return NULL;
     case IR_LOOP:
-        return open_loop(l, llvm_integer(IR_I32, 0), llvm_integer(IR_I32, instruction->integer));
+        return open_loop(l, llvm_integer(IR_I32, 0),
+                         operands[0] ? operands[0] : llvm_integer(IR_I32, instruction->integer));
     case IR_END:
         close_region(l);
         return NULL;

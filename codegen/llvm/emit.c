@@ -12,6 +12,7 @@
 
 /* The generator has done the thinking, and longer lists only cost time. */
 #define PASSES "early-cse,dce"
+#define LIBCLC_PASSES "globaldce,always-inline,globaldce,function(" PASSES ")"
 
 static const struct llvm_target *const targets[] = {
     [TARGET_HOST] = &host_target,
@@ -53,12 +54,15 @@ static jitfft_status make_module(struct arena *arena, const struct profile *prof
         .seconds = NEW_ARRAY(arena, LLVMValueRef, kernel->header.count),
     };
     targets[profile->target]->lower(&lowering);
+    const bool links = needs_libclc(*module);
+    TRY(links ? link_libclc(&lowering) : JITFFT_OK);
 
     char *message = NULL;
     if (LLVMVerifyModule(*module, LLVMReturnStatusAction, &message)) {
         return FAIL(JITFFT_ERROR_COMPILE, "invalid LLVM IR: %s", message);
     }
-    LLVMErrorRef error = LLVMRunPasses(*module, PASSES, machine, LLVMCreatePassBuilderOptions());
+    LLVMErrorRef error = LLVMRunPasses(*module, links ? LIBCLC_PASSES : PASSES, machine,
+                                       LLVMCreatePassBuilderOptions());
     return error ? FAIL(JITFFT_ERROR_COMPILE, "%s", LLVMGetErrorMessage(error)) : JITFFT_OK;
 }
 

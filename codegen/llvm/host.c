@@ -152,6 +152,7 @@ static void start_kernel(struct lowering *l)
         l->buffers[i] = load_argument(l, pointer, offsetof(struct host_arguments, buffers[i]));
     }
     l->buffers[BUFFER_LOCAL] = LLVMGetParam(l->function, 1);
+    l->host_maths = load_argument(l, pointer, offsetof(struct host_arguments, maths));
     l->batch = load_argument(l, LLVMInt64Type(), offsetof(struct host_arguments, batch));
     for (int i = 0; i < FACTOR_COUNT; i++) {
         LLVMValueRef factor =

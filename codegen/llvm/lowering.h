@@ -34,6 +34,7 @@ struct lowering {
     /* The target sets these before it lowers any instruction. */
     LLVMValueRef buffers[BUFFER_LOCAL + 1];
     LLVMValueRef block, batch, factors[FACTOR_COUNT];
+    LLVMValueRef host_maths;          /* on the host only */
     bool converts_f16, converts_bf16; /* in hardware */
 
     LLVMValueRef *values;
@@ -83,7 +84,7 @@ LLVMAttributeRef llvm_attribute(const char *name);
 void start_function(struct lowering *l, const char *name, LLVMTypeRef result,
                     LLVMTypeRef *parameters, int count);
 
-/* Starts a GPU's kernel, with the parameters that KERNEL_NAME lists, and sets the buffers, the
+/* Starts a GPU's kernel, with its parameters, and sets the buffers, the
  * batch and the factors. Local memory is `local_bytes` large, or with 0 as the launch says. */
 void start_gpu_kernel(struct lowering *l, unsigned convention, int local_bytes);
 
@@ -107,5 +108,15 @@ void find_operands(const struct lowering *l, const struct ir_instruction *instru
 /* Any instruction but IR_THREAD and those that touch memory or synchronise. Its operands are all
  * scalars, or all vectors. */
 LLVMValueRef lower_common(struct lowering *l, ir_value value, LLVMValueRef *operands);
+
+/* ---- Maths functions ---- */
+
+LLVMValueRef lower_call(const struct lowering *l, const struct ir_instruction *call,
+                        LLVMValueRef *x);
+
+bool needs_libclc(LLVMModuleRef module);
+
+/* What it adds to the module is still to be inlined, or dropped. */
+jitfft_status link_libclc(const struct lowering *l);
 
 #endif

@@ -12,6 +12,23 @@ llvm = declare_dependency(
 )
 linker = find_program(llvm_facts['bindir'] / 'ld.lld', 'ld.lld')
 
+# The maths functions of IR_MATHS that a GPU has no instruction for.
+libclc_dir = dependency('libclc', native: true).get_variable('libexecdir')
+maths = 'exp|log|log2|log10|pow|sin|cos|tan|asin|acos|atan|atan2|sinh|cosh|tanh|erf|erfc'
+libclc = []
+foreach name : ['amdgcn--amdhsa.bc', 'nvptx64--nvidiacl.bc']
+  libclc += custom_target(
+    name,
+    input: libclc_dir / name,
+    output: name,
+    command: [
+      find_program(llvm_facts['bindir'] / 'llvm-extract'),
+      ['--recursive', '--keep-const-init', '--rfunc=^_Z[0-9](@0@)(f|d|ff|dd)$'.format(maths)],
+      ['@INPUT@', '-o', '@OUTPUT@'],
+    ],
+  )
+endforeach
+
 compiler = executable(
   'jitfft-compiler',
   files(
@@ -25,11 +42,15 @@ compiler = executable(
     'host_permute.c',
     'host_tiles.c',
     'main.c',
+    'maths.c',
     'nvptx.c',
     'storage.c',
   ),
-  base_sources + ir_sources,
-  c_args: '-DJITFFT_LINKER="@0@"'.format(linker.full_path()),
+  base_sources + ir_sources + libclc,
+  c_args: [
+    '-DJITFFT_LINKER="@0@"'.format(linker.full_path()),
+    '-DJITFFT_LIBCLC_DIR="@0@"'.format(meson.current_build_dir()),
+  ],
   include_directories: private_includes,
   dependencies: [llvm, libm, xxhash],
   install: true,

@@ -88,8 +88,9 @@ LLVMValueRef build_widening(const struct lowering *l, enum ir_type storage, LLVM
         return LLVMBuildFPExt(l->builder, bits_as(l, stored, LLVMHalfType()),
                               type_like(stored, LLVMFloatType()), "");
     }
-    LLVMValueRef bits = LLVMBuildZExt(l->builder, stored, type_like(stored, LLVMInt32Type()), "");
-    if (storage == IR_U16) {
+    LLVMValueRef bits = LLVMBuildIntCast2(l->builder, stored, type_like(stored, LLVMInt32Type()),
+                                          storage == IR_I16, "");
+    if (ir_widened(storage) == IR_I32) {
         return bits;
     }
     bits = storage == IR_F16 ? widen_f16(l, bits) : with(l, LLVMShl, bits, 16);
@@ -106,7 +107,7 @@ LLVMValueRef build_narrowing(const struct lowering *l, enum ir_type storage, LLV
         return bits_as(l, LLVMBuildFPTrunc(l->builder, value, type, ""), LLVMInt16Type());
     }
     LLVMValueRef bits = bits_as(l, value, LLVMInt32Type());
-    if (storage != IR_U16) {
+    if (ir_widened(storage) != IR_I32) {
         bits = storage == IR_F16 ? narrow_f16(l, bits) : narrow_bf16(l, bits);
     }
     return LLVMBuildTrunc(l->builder, bits, type_like(bits, LLVMInt16Type()), "");

@@ -51,22 +51,32 @@ static jitfft_status set_integer(const struct chain *chain, cl_kernel kernel, in
                : OPENCL(clSetKernelArg, kernel, position, sizeof wide, &wide);
 }
 
-static jitfft_status set_arguments(const struct chain *chain, cl_kernel kernel)
+static jitfft_status set_argument(const struct chain *chain, cl_kernel kernel, int position,
+                                  struct parameter parameter)
 {
     const struct host_arguments *arguments = &chain->run->arguments;
-    int position = 0;
-    for (int i = 0; i < BUFFER_LOCAL; i++) {
-        TRY(OPENCL(clSetKernelArg, kernel, position++, sizeof(cl_mem), &chain->arrays[i].buffer));
+    if (parameter.kind == PARAMETER_BUFFER) {
+        return OPENCL(clSetKernelArg, kernel, position, sizeof(cl_mem),
+                      &chain->arrays[parameter.which].buffer);
     }
-    TRY(set_integer(chain, kernel, position++, arguments->batch));
-    for (int i = 0; i < FACTOR_COUNT; i++, position++) {
-        const double wide = arguments->factors[i];
-        const float narrow = (float)wide;
-        TRY(chain->run->is_f64 ? OPENCL(clSetKernelArg, kernel, position, sizeof wide, &wide)
-                               : OPENCL(clSetKernelArg, kernel, position, sizeof narrow, &narrow));
+    if (parameter.kind != PARAMETER_FACTOR) {
+        return set_integer(chain, kernel, position,
+                           parameter.kind == PARAMETER_BATCH
+                               ? (uint64_t)arguments->batch
+                               : chain->arrays[parameter.which].offset);
     }
-    for (int i = 0; i < BUFFER_LOCAL; i++) {
-        TRY(set_integer(chain, kernel, position++, chain->arrays[i].offset));
+    const double wide = arguments->factors[parameter.which];
+    const float narrow = (float)wide;
+    return chain->run->is_f64 ? OPENCL(clSetKernelArg, kernel, position, sizeof wide, &wide)
+                              : OPENCL(clSetKernelArg, kernel, position, sizeof narrow, &narrow);
+}
+
+static jitfft_status set_arguments(const struct chain *chain, cl_kernel kernel)
+{
+    struct parameter parameters[MAX_PARAMETERS];
+    const int count = list_parameters(run_is_fused(chain->run), true, parameters);
+    for (int i = 0; i < count; i++) {
+        TRY(set_argument(chain, kernel, i, parameters[i]));
     }
     return JITFFT_OK;
 }

@@ -108,6 +108,10 @@ static int64_t integer_result(enum ir_operation operation, int64_t a, int64_t b)
         return a < 0 ? GARBAGE : a % b;
     case IR_LESS:
         return a < b;
+    case IR_EQUAL:
+        return a == b;
+    case IR_CALL:
+        return a < 0 || b <= 0 ? GARBAGE : a / b;
     default:
         return a;
     }
@@ -128,6 +132,52 @@ static double real_result(enum ir_operation operation, bool is_f32, double a, do
     default:
         return is_f32 ? fmaf((float)a, (float)b, (float)c) : fma(a, b, c);
     }
+}
+
+#define CALL_1(function) function(a)
+#define CALL_2(function) function(a, b)
+
+static double call_result(enum ir_function function, double a, double b)
+{
+    switch (function) {
+#define X(name, text, operands)                                                                    \
+    case IR_##name:                                                                                \
+        return CALL_##operands(text);
+        IR_MATHS(X)
+#undef X
+    default:
+        return a / b;
+    }
+}
+
+/* Of the operations that only expressions use, on reals or to them. */
+static union lane mixed_result(const struct ir_instruction *instruction, ir_value value,
+                               union lane a, union lane b)
+{
+    const bool is_f32 = instruction->type == IR_F32;
+    if (instruction->operation == IR_CALL) {
+        const double result = call_result(instruction->integer, a.real, b.real);
+        return (union lane){.real = is_f32 ? (float)result : result};
+    }
+    if (instruction->operation != IR_CAST) {
+        return (union lane){.integer = instruction->operation == IR_LESS ? a.real < b.real
+                                                                         : a.real == b.real};
+    }
+    if (instruction->type == IR_I32) {
+        const bool fits = a.real > INT32_MIN - 1.0 && a.real < INT32_MAX + 1.0;
+        return (union lane){.integer = fits ? (int32_t)a.real : GARBAGE};
+    }
+    return a.integer == GARBAGE
+               ? garbage_of(instruction->type, value)
+               : (union lane){.real = is_f32 ? (float)a.integer : (double)a.integer};
+}
+
+static bool is_mixed(const struct machine *m, const struct ir_instruction *instruction)
+{
+    const enum ir_operation operation = instruction->operation;
+    return operation == IR_CAST ||
+           ((operation == IR_CALL || operation == IR_LESS || operation == IR_EQUAL) &&
+            ir_is_real(m->kernel->instructions[instruction->operands[0]].type));
 }
 
 static union lane uniform_result(const struct machine *m, const struct block *block,
@@ -175,6 +225,10 @@ void run_arithmetic(const struct machine *m, struct block *block)
         for (int t = 0; t < threads; t++) {
             const union lane chosen = a[t].integer ? b[t] : c[t];
             result[t] = a[t].integer == GARBAGE ? garbage_of(type, block->next) : chosen;
+        }
+    } else if (is_mixed(m, instruction)) {
+        for (int t = 0; t < threads; t++) {
+            result[t] = mixed_result(instruction, block->next, a[t], b[t]);
         }
     } else if (ir_is_real(type)) {
         for (int t = 0; t < threads; t++) {

@@ -82,7 +82,8 @@ static void run_end(const struct machine *m, struct block *block)
         return;
     }
     const int64_t turn = lanes_of(m, block, start, 0)->integer + 1;
-    if (turn < opener->integer) {
+    const ir_value count = opener->operands[0];
+    if (turn < (count ? lanes_of(m, block, count, 0)->integer : opener->integer)) {
         start_turn(m, block, start, turn);
     }
 }

@@ -175,10 +175,14 @@ static jitfft_status load_scalar(const struct reach *r, union lane *value)
     uint64_t bits = 0;
     memcpy(&bits, address, r->bytes);
     const bool is_real = ir_is_real(r->instruction->type);
-    if (bits == UINT64_MAX >> (64 - 8 * r->bytes) && (is_real || access.buffer != BUFFER_TABLES)) {
+    const bool may_be_dirty =
+        is_real || access.buffer == BUFFER_LOCAL || access.buffer == BUFFER_SCRATCH;
+    if (may_be_dirty && bits == UINT64_MAX >> (64 - 8 * r->bytes)) {
         *value = garbage_of(r->instruction->type, r->block->next);
     } else if (is_real) {
         value->real = read_real(access.storage, address);
+    } else if (access.storage == IR_I16) {
+        value->integer = (int16_t)bits;
     } else {
         value->integer = access.storage == IR_I32 ? (int32_t)bits : (int64_t)bits;
     }
@@ -245,7 +249,8 @@ static jitfft_status find_address(struct reach *r)
     if (((uintptr_t)r->memory->span.start + r->offset) & (size - 1)) {
         return FAULT(r, "is misaligned, at byte %" PRId64, r->offset);
     }
-    if (r->m->starts_early && !r->block->has_awaited_launch && access.buffer < BUFFER_TABLES) {
+    if (r->m->starts_early && !r->block->has_awaited_launch && !is_local &&
+        access.buffer != BUFFER_TABLES) {
         return FAULT(r, "does not wait for the launch before");
     }
     return JITFFT_OK;

@@ -215,12 +215,12 @@ static struct mock_launch read_config(const CUlaunchConfig *config)
 
 static struct host_arguments read_parameters(void **parameters)
 {
-    struct host_arguments arguments = {.batch = *(int64_t *)parameters[BUFFER_LOCAL]};
-    for (int i = 0; i < BUFFER_LOCAL; i++) {
+    struct host_arguments arguments = {.batch = *(int64_t *)parameters[PLAIN_BUFFERS]};
+    for (int i = 0; i < PLAIN_BUFFERS; i++) {
         arguments.buffers[i] = *(void **)parameters[i];
     }
-    for (int i = 0; i < FACTOR_COUNT; i++) {
-        const void *factor = parameters[BUFFER_LOCAL + 1 + i];
+    for (int i = 0; i < PLAIN_FACTORS; i++) {
+        const void *factor = parameters[PLAIN_BUFFERS + 1 + i];
         arguments.factors[i] = mock_cuda.is_f64 ? *(const double *)factor : *(const float *)factor;
     }
     return arguments;
