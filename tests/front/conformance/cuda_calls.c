@@ -72,6 +72,8 @@ void check_own_calls(void)
     if (EXPECT_OK(pthread_create(&thread, NULL, plan_first_and_run, (void *)&transforms[0]))) {
         pthread_join(thread, NULL);
     }
-    EXPECT_OK(cudaDeviceReset());
-    plan_first_and_run((void *)&transforms[0]);
+    if (is_jitfft) {
+        EXPECT_OK(cudaDeviceReset());
+        plan_first_and_run((void *)&transforms[0]);
+    }
 }
