@@ -16,6 +16,11 @@ suites = [
   'transforms',
 ]
 ptxas = find_program('ptxas', '/usr/local/cuda/bin/ptxas', required: false)
+# Meson would have malloc fill every block, and some tests only touch the ends of 8 GiB.
+suite_variables = {'MALLOC_PERTURB_': '0', 'GLIBC_TUNABLES': 'glibc.malloc.hugetlb=1'}
+if ptxas.found()
+  suite_variables += {'JITFFT_TEST_PTXAS': ptxas.full_path()}
+endif
 suite_programs = {}
 foreach name : suites
   suite_programs += {name: executable(name, name + '.c', dependencies: [checker, dependency('cmocka')])}
@@ -23,7 +28,7 @@ foreach name : suites
     name,
     suite_programs[name],
     depends: compiler,
-    env: ptxas.found() ? {'JITFFT_TEST_PTXAS': ptxas.full_path()} : {},
+    env: suite_variables,
     timeout: 600,
   )
 endforeach
