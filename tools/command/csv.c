@@ -169,6 +169,12 @@ static bool read_row(struct reader *reader, const struct cells *cells)
            (parts == 1 || read_cell(reader, cells, reader->imag_column, index + 1));
 }
 
+/* This is how pandas tells a missing number from an empty row. */
+static bool lacks_its_number(const struct reader *reader, const char *line)
+{
+    return strcmp(line, "\"\"") == 0 && !reader->imag_column;
+}
+
 static bool read_before_numbers(struct reader *reader, char *line)
 {
     const char separator = guess_separator(line, reader->options->decimal_comma);
@@ -176,10 +182,10 @@ static bool read_before_numbers(struct reader *reader, char *line)
     (void)snprintf(whole, sizeof whole, "%s", line + strspn(line, " "));
     struct cells cells;
     REQUIRE(cells_split(&cells, line + (is_comment(line) ? strspn(line, "# ") : 0), separator));
-    if (cells.count == 0) {
+    if (cells.count == 0 && !lacks_its_number(reader, whole)) {
         return true;
     }
-    if (is_comment(whole) || !starts_numbers(reader, &cells)) {
+    if (cells.count == 0 || is_comment(whole) || !starts_numbers(reader, &cells)) {
         read_heading(reader, &cells, whole);
         return true;
     }
@@ -189,12 +195,11 @@ static bool read_before_numbers(struct reader *reader, char *line)
 
 static bool read_line(struct reader *reader, char *line)
 {
-    /* This is how pandas tells a missing number from an empty row. */
-    if (strcmp(line, "\"\"") == 0 && !reader->imag_column) {
-        return FAILURE("its one cell is empty");
-    }
     if (!reader->separator) {
         return read_before_numbers(reader, line);
+    }
+    if (lacks_its_number(reader, line)) {
+        return FAILURE("its one cell is empty");
     }
     if (is_comment(line)) {
         return true;
