@@ -16,11 +16,19 @@ static ir_value less(struct generator *g, ir_value x, ir_value y)
 
 static void generate_sweep(struct generator *g, const struct sweep *sweep)
 {
+    if (sweep->relays[0]) {
+        generate_stage(g, sweep->relays[0]);
+        ir_do(g->b, IR_BARRIER);
+    }
     for (int i = 0; i < sweep->tile.stage_count; i++) {
         if (i > 0) {
             ir_do(g->b, IR_BARRIER);
         }
         generate_stage(g, &sweep->stages[i]);
+    }
+    if (sweep->relays[1]) {
+        ir_do(g->b, IR_BARRIER);
+        generate_stage(g, sweep->relays[1]);
     }
 }
 

@@ -35,8 +35,9 @@ static struct ir_pair look_up(struct item *item, const struct rotation *rotation
 {
     struct builder *b = item->g->b;
     struct ir_pair root = {ir_real(b, 1), ir_real(b, 0)};
+    const int row = rotation->has_all_powers ? power : power_row(power);
     for (int i = 0; power > 0 && i < rotation->count; i++) {
-        root = ir_cmul(b, root, load_point(item, &rotation->factors[i], power_row(power)));
+        root = ir_cmul(b, root, load_point(item, &rotation->factors[i], row));
     }
     return root;
 }
@@ -48,14 +49,15 @@ static void apply_twiddle(struct item *item, const struct step *step)
     const struct ir_pair common = look_up(item, &step->common, 1);
     struct ir_pair low[TWIDDLE_BASE];
     struct ir_pair high = common;
+    const int period = step->base.has_all_powers ? 1 : TWIDDLE_BASE;
     for (int power = 0; power < step->points; power++) {
-        if (power < TWIDDLE_BASE) {
+        if (power < period) {
             low[power] = look_up(item, &step->base, power);
-        } else if (power % TWIDDLE_BASE == 0) {
+        } else if (power % period == 0) {
             high = ir_cmul(b, common, look_up(item, &step->base, power));
         }
         item->points[power] =
-            ir_cmul(b, item->points[power], ir_cmul(b, high, low[power % TWIDDLE_BASE]));
+            ir_cmul(b, item->points[power], ir_cmul(b, high, low[power % period]));
     }
 }
 
@@ -88,6 +90,10 @@ static void apply_step(struct item *item, const struct step *step)
     case STEP_STORE:
         for (int point = 0; point < step->points; point++) {
             store_point(item, &step->access, point, item->points[point]);
+        }
+        for (int i = 0; i < step->zeros; i++) {
+            const ir_value zero = ir_real(item->g->b, 0);
+            store_point(item, &step->access, step->points + i, (struct ir_pair){zero, zero});
         }
         break;
     case STEP_BUTTERFLY:

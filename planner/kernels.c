@@ -1,6 +1,8 @@
 /* Puts tiled passes together into kernels, and kernels into a schedule. */
 #include "planner/kernels.h"
 
+#include "planner/cpu/cost.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -94,6 +96,10 @@ static void assemble_kernel(struct brief *brief, const struct draft *draft, stru
     const struct route *route = draft->route;
     kernel->sweeps = NEW_ARRAY(brief->arena, struct sweep, passes.count);
     kernel->sweep_count = passes.count;
+    if (brief->profile->target == TARGET_HOST) {
+        assemble_cpu_kernel(brief, draft, passes, kernel);
+        return;
+    }
     for (int i = 0; i < passes.count; i++) {
         const struct tiling *tiling = draft->tilings[passes.first + i];
         struct tile *tile = &kernel->sweeps[i].tile;

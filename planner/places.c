@@ -1,6 +1,8 @@
 /* Where a stage's points lie, in global and in local memory, as index maps. */
 #include "planner/places.h"
 
+#include "planner/cpu/places.h"
+
 static void spell_starts(struct place *p, enum variable variable, int64_t count)
 {
     const struct pass *pass = p->tile->pass;
@@ -36,7 +38,7 @@ struct place place_of(struct schedule *schedule, const struct kernel *kernel,
                       const struct tile *tile, int position)
 {
     const struct outline *outline = &tile->stages[position];
-    struct place p = {schedule, schedule->maps, kernel, tile, outline, {0}, {0}};
+    struct place p = {schedule, schedule->maps, kernel, tile, .outline = outline};
     const int64_t batch = problem_batch_limit(schedule->problem);
     const bool is_chain = kernel->sweep_count > 1;
     spell_starts(&p, VARIABLE_GROUP, is_chain ? min64(kernel->chain.groups * batch, INT32_MAX) : 1);
@@ -46,6 +48,9 @@ struct place place_of(struct schedule *schedule, const struct kernel *kernel,
     const struct map *item = map_variable(p.m, VARIABLE_ITEM, outline->items);
     for (int i = 0; i < outline->order_count; i++) {
         p.digits[outline->order[i]] = map_take_digit(p.m, &item, outline->sizes[i]);
+    }
+    if (tile->lanes.count) {
+        spell_lanes(&p, position);
     }
     if (outline->digit != NO_DIGIT) {
         p.digits[outline->digit] = map_variable(p.m, VARIABLE_POINT, outline->radix);
@@ -312,6 +317,7 @@ struct access local_access(const struct place *p, bool holds_reals)
         }
     }
     struct access access = pairs_in(p, BUFFER_LOCAL, index, 0);
+    part_by_lanes(p, &access);
     if (part) {
         access.index = map_add(p->m, access.index, part, 1);
         access.is_real = true;

@@ -13,6 +13,8 @@ struct place {
     const struct outline *outline;
     const struct map *starts[MAX_PIECES]; /* of the tile's chunk of each loop */
     const struct map *digits[MAX_DIGITS]; /* NULL for those that the stage does not see */
+    /* On a CPU: the run of digits that the lanes follow, and whether they are short of padding. */
+    const struct map *leading_run, *within;
 };
 
 struct place place_of(struct schedule *schedule, const struct kernel *kernel,

@@ -59,6 +59,12 @@ static void print_sweep(struct text *text, const struct tile *tile)
     text_print(text, "  pass from %s to %s%s\n", array_name(pass_source(pass)),
                array_name(pass_target(pass)), pass->convolved_length ? ", in Bluestein" : "");
     print_pieces(text, tile);
+    if (tile->lane_digit != NO_DIGIT) {
+        const struct piece *piece = &pass->pieces[tile->lanes.piece];
+        text_print(text, "    lanes: along %s axis %d%s\n",
+                   piece_is_transformed(piece) ? "the first radix of" : "a loop of", piece->axis,
+                   tile->lanes.relays[0] || tile->lanes.relays[1] ? ", through relays" : "");
+    }
     for (int i = 0; i < tile->stage_count; i++) {
         print_stage(text, tile, pass->is_transposed ? tile->stage_count - 1 - i : i);
     }

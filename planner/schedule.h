@@ -36,8 +36,9 @@ struct access {
 
 /* A root of unity, as the product of table entries. VARIABLE_POINT chooses their row. */
 struct rotation {
-    struct access factors[MAX_ROTATIONS];
+    struct access factors[MAX_ROTATIONS + 1]; /* the last is for a CPU's lanes */
     int count;
+    bool has_all_powers; /* row j holds power j, so none is multiplied out */
 };
 
 enum step_kind {
@@ -56,6 +57,7 @@ struct step {
     const struct dag *dag;
     struct rotation base, common;
     struct access carry;
+    int zeros; /* that a store puts after its points */
 };
 
 /* Begins with a load and ends with a store. */
@@ -71,6 +73,7 @@ struct stage {
 struct sweep {
     struct tile tile;
     struct stage *stages; /* in the order in which they run */
+    struct stage *relays[2]; /* on a CPU, optional: before and after those */
     /* In a chain, the sweep that must be done with the group `ring` earlier, whose scratch this one
      * overwrites; else NULL. */
     const struct sweep *evicts;

@@ -2,7 +2,7 @@
  *
  * Every step is its own transpose, or has a plain one. So the way back through a convolution, and a
  * whole pass that runs backwards, are the same steps in reverse. */
-#include "planner/places.h"
+#include "planner/cpu/places.h"
 
 enum {
     MOST_POWER_COLUMNS = 1 << 14,  /* read side by side */
@@ -50,7 +50,7 @@ static void add_twiddle(const struct place *p, struct stage *stage)
     const struct digit *digit = &p->tile->digits[p->outline->digit];
     if (digit->span > 1) {
         const struct map *rest = digits_index(p, p->outline->digit + 1, digit->kind);
-        add_step(stage, STEP_TWIDDLE, digit->kept)->base = rotation(
+        add_step(stage, STEP_TWIDDLE, digit->kept)->base = p->tile->lanes.count ? lane_twiddles(p, rest) : rotation(
             p, (int64_t)digit->radix * digit->span, 1, rest, digit->kept, MOST_POWER_COLUMNS);
     }
 }
@@ -62,7 +62,7 @@ static void add_twist(const struct place *p, struct stage *stage)
     const int piece = tile_continued_piece(p->tile);
     const struct map *frequency = map_constant(p->m, 0);
     for (int at = 0; at < piece; at++) {
-        if (pass->pieces[at].role == ROLE_EARLIER) {
+        if (pass->pieces[at].role == ROLE_EARLIER && !piece_has_lanes(p->tile, at)) {
             frequency =
                 map_add(p->m, frequency, piece_index(p, at, SIDE_TIME), pass->pieces[at].before);
         }
@@ -76,6 +76,7 @@ static void add_twist(const struct place *p, struct stage *stage)
                           p->outline->radix, MOST_POWER_COLUMNS);
     step->common =
         rotation(p, order, 1, map_product(p->m, frequency, first_time), 2, MOST_COMMON_COLUMNS);
+    twist_lanes(p, order, first_time, step);
 }
 
 /* The length of the DFT that a digit's convolution does. */
@@ -133,7 +134,7 @@ static void add_spectrum(const struct place *p, struct stage *stage)
 
     const bool carries = last->method == METHOD_RADER;
     struct step *step = add_step(stage, carries ? STEP_CONVOLVE : STEP_MULTIPLY, last->radix);
-    step->access = table_access(p, &spectrum, column);
+    step->access = p->tile->lanes.count ? lane_spectrum(p, spectrum, column) : table_access(p, &spectrum, column);
     if (carries) {
         origin.digits[p->outline->digit] = NULL;
         origin.digits[first - p->tile->digits] = map_constant(p->m, first->radix);
@@ -210,6 +211,10 @@ static void make_stage(struct brief *brief, const struct place *p, int position,
                 padded[i]->present ? map_product(p->m, present, padded[i]->present) : present;
         }
     }
+    stage->together = stage_together(brief, tile, position, (int)p->kernel->load.threads);
+    if (tile->lanes.count) {
+        fit_stage_to_lanes(p, position, stage);
+    }
     if (tile->pass->is_transposed) {
         entry->kind = STEP_STORE;
         exit->kind = STEP_LOAD;
@@ -227,6 +232,6 @@ void make_stages(struct brief *brief, struct schedule *schedule, const struct ke
         struct stage *stage =
             &sweep->stages[tile->pass->is_transposed ? tile->stage_count - 1 - position : position];
         make_stage(brief, &place, position, stage);
-        stage->together = stage_together(brief, tile, position, (int)kernel->load.threads);
     }
+    make_relays(brief->arena, schedule, kernel, sweep);
 }

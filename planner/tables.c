@@ -14,7 +14,10 @@ int64_t tables_add(struct tables *tables, const struct table *table)
     if (tables->known.count > known_count) {
         const int64_t entry = table->kind == TABLE_SLOTS ? 2 : 2 * tables->real_bytes;
         known->number = tables->bytes;
-        tables->bytes += round_up(entry * table->rows * table->columns, TABLE_ALIGNMENT);
+        const struct table_lanes *lanes = &table->lanes;
+        const int64_t columns =
+            lanes->count ? table->columns / lanes->length * lanes->room : table->columns;
+        tables->bytes += round_up(entry * table->rows * columns, TABLE_ALIGNMENT);
         APPEND(tables->known.arena, tables->all, tables->count, known);
     }
     return known->number;
@@ -26,16 +29,31 @@ struct filling {
     int real_bytes;
 };
 
-static void put(const struct filling *f, int64_t at, struct precise value)
+/* Where the real part of an entry lies. */
+static int64_t position_of(const struct table *table, int64_t row, int64_t column)
 {
+    const struct table_lanes *lanes = &table->lanes;
+    if (!lanes->count) {
+        return 2 * (row * table->columns + column);
+    }
+    const int64_t upper = column / lanes->weight;
+    const int64_t padded = upper / lanes->length * lanes->room + upper % lanes->length;
+    const int64_t vector = padded / lanes->count * lanes->weight + column % lanes->weight;
+    return (vector * table->rows + row) * 2 * lanes->count + padded % lanes->count;
+}
+
+static void put(const struct filling *f, int64_t row, int64_t column, struct precise value)
+{
+    const int64_t at = position_of(f->table, row, column);
+    const int64_t to_imag = max64(f->table->lanes.count, 1);
     if (f->real_bytes == sizeof(double)) {
-        double *reals = (double *)f->start + 2 * at;
+        double *reals = (double *)f->start + at;
         reals[0] = (double)value.re;
-        reals[1] = (double)value.im;
+        reals[to_imag] = (double)value.im;
     } else {
-        float *reals = (float *)f->start + 2 * at;
+        float *reals = (float *)f->start + at;
         reals[0] = (float)value.re;
-        reals[1] = (float)value.im;
+        reals[to_imag] = (float)value.im;
     }
 }
 
@@ -43,12 +61,17 @@ static void fill_powers(struct arena *arena, const struct filling *f)
 {
     const struct table *table = f->table;
     const struct roots roots = roots_of(arena, table->length);
-    for (int power = 1; power_row(power) < table->rows; power++) {
+    const bool has_all = table->kind == TABLE_ALL_POWERS;
+    for (int power = !has_all, row = 0; row < table->rows; power++) {
+        if (!has_all && !power_has_row(power)) {
+            continue;
+        }
         const int64_t step = power * table->step % table->length;
-        for (int64_t i = 0, angle = 0; power_has_row(power) && i < table->columns; i++) {
-            put(f, power_row(power) * table->columns + i, root_at(&roots, angle));
+        for (int64_t i = 0, angle = 0; i < table->columns; i++) {
+            put(f, row, i, root_at(&roots, angle));
             angle += angle + step < table->length ? step : step - table->length;
         }
+        row++;
     }
 }
 
@@ -56,7 +79,7 @@ static void fill_chirp(struct arena *arena, const struct filling *f)
 {
     const struct precise *chirp = convolution_chirp(arena, f->table->length);
     for (int64_t i = 0; i < f->table->length; i++) {
-        put(f, i, chirp[i]);
+        put(f, 0, i, chirp[i]);
     }
 }
 
@@ -73,7 +96,7 @@ static void fill_spectrum(struct arena *arena, const struct filling *f)
             rest /= table->radices[i];
         }
         for (int64_t row = 0; row < table->rows; row++) {
-            put(f, row * table->columns + column, spectrum[frequency + row * table->columns]);
+            put(f, row, column, spectrum[frequency + row * table->columns]);
         }
     }
 }
@@ -98,6 +121,7 @@ void tables_fill(struct arena *arena, const struct tables *tables, void *bytes)
 {
     static void (*const fillers[])(struct arena *, const struct filling *) = {
         [TABLE_POWERS] = fill_powers,
+        [TABLE_ALL_POWERS] = fill_powers,
         [TABLE_CHIRP] = fill_chirp,
         [TABLE_SPECTRUM] = fill_spectrum,
         [TABLE_SLOTS] = fill_slots,

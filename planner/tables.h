@@ -7,9 +7,18 @@
 
 enum table_kind {
     TABLE_POWERS,   /* rows of w^(power * step * i), for the powers that twiddles look up */
+    TABLE_ALL_POWERS, /* the same for every power from 0 on */
     TABLE_CHIRP,    /* Bluestein's */
     TABLE_SPECTRUM, /* a convolution's, in a row for each value of its last digit */
     TABLE_SLOTS,    /* of u16: where Rader's order puts each element in local memory */
+};
+
+/* For a CPU, one digit of the column lies along `count` lanes, and is padded from `length` to `room`.
+ * Each vector of real parts is followed by its imaginary parts, and then by the next row's. */
+struct table_lanes {
+    int64_t count; /* 0 for plain rows of pairs */
+    int64_t length, room;
+    int64_t weight; /* of that digit in the column */
 };
 
 /* Holds no pointer and no padding, and unused fields are zero, so equal tables are shared. */
@@ -18,6 +27,7 @@ struct table {
     int32_t method; /* enum method, of a spectrum */
     int64_t length; /* the order of w, or the length of the DFT that is convolved */
     int64_t columns, rows, step;
+    struct table_lanes lanes;
     /* The digits of a convolution, first to last, and for slots their local strides. */
     int64_t digit_count;
     int32_t radices[MAX_PASSES + MAX_RADICES], strides[MAX_RADICES];

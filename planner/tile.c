@@ -1,6 +1,8 @@
 /* Builds a tile's digits and outlines its stages. */
 #include "planner/tile.h"
 
+#include "planner/cpu/lanes.h"
+
 int64_t digit_weight(const struct tile *tile, const struct digit *digit, enum side side)
 {
     if (digit->kind != DIGIT_INNER) {
@@ -267,4 +269,5 @@ void tile_build(struct tile *tile, const struct pass *pass, const struct tile_ch
     for (int position = 0; position < tile->stage_count; position++) {
         order_items(tile, position);
     }
+    arrange_lanes(tile, &choice->lanes);
 }

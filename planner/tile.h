@@ -59,7 +59,15 @@ struct piece_choice {
     int chunk; /* of a loop */
 };
 
+/* On a CPU: see planner/cpu/lanes.h. */
+struct lane_choice {
+    int count; /* 0 on a GPU */
+    int piece; /* whose first digit lies along the lanes */
+    bool relays[2];
+};
+
 struct tile_choice {
+    struct lane_choice lanes;
     struct piece_choice pieces[MAX_PIECES];
     bool ascends;      /* small radices go first */
     bool starts_outer; /* the first stage takes a digit of the outermost piece */
@@ -78,6 +86,8 @@ struct tile {
     int local_points;               /* 0 if there is only one stage */
     int64_t count;                  /* of tiles for a chunk of the batch, or for a group */
     int batch_chunk;
+    struct lane_choice lanes;
+    int lane_digit;
 };
 
 /* Makes a tile with no padding in local memory. */

@@ -37,9 +37,9 @@ struct search {
     struct appraisal appraisal;
 };
 
-static double data_bytes(const struct brief *brief, const struct route *route)
+double route_data_bytes(const struct route *route)
 {
-    const struct problem *problem = brief->problem;
+    const struct problem *problem = route->problem;
     double members = 1;
     double points = 1;
     for (int axis = 0; axis < problem->count; axis++) {
@@ -66,30 +66,36 @@ struct load tile_load(const struct brief *brief, const struct route *route, cons
         .local_bytes = (double)local_bytes,
         .is_f64 = brief->problem->precision == JITFFT_F64,
         .tables = appraisal->tables,
-        .data_bytes = data_bytes(brief, route),
+        .data_bytes = route_data_bytes(route),
         .chain_bytes = is_chained ? (double)route->group_bytes : 0,
     };
 }
 
-static void rank(struct search *s, struct ranking *ranking, int threads, double seconds)
+void rank_tiling(struct arena *arena, struct ranking *ranking, int wanted,
+                 const struct tile_choice *choice, const struct tile_choice **kept, int threads, double seconds)
 {
     int at = ranking->count;
     while (at > 0 && ranking->at[at - 1].seconds > seconds) {
         at--;
     }
-    if (at == s->wanted) {
+    if (at == wanted) {
         return;
     }
     if (!ranking->at) {
-        ranking->at = NEW_ARRAY(s->brief->arena, struct tiling, s->wanted);
+        ranking->at = NEW_ARRAY(arena, struct tiling, wanted);
     }
-    if (!s->kept) {
-        s->kept = memcpy(NEW(s->brief->arena, struct tile_choice), &s->choice, sizeof s->choice);
+    if (!*kept) {
+        *kept = memcpy(NEW(arena, struct tile_choice), choice, sizeof *choice);
     }
-    ranking->count += ranking->count < s->wanted;
+    ranking->count += ranking->count < wanted;
     memmove(&ranking->at[at + 1], &ranking->at[at],
             (size_t)(ranking->count - 1 - at) * sizeof *ranking->at);
-    ranking->at[at] = (struct tiling){s->kept, threads, seconds};
+    ranking->at[at] = (struct tiling){*kept, threads, seconds};
+}
+
+static void rank(struct search *s, struct ranking *ranking, int threads, double seconds)
+{
+    rank_tiling(s->brief->arena, ranking, s->wanted, &s->choice, &s->kept, threads, seconds);
 }
 
 static void try_threads(struct search *s)

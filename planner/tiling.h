@@ -30,6 +30,13 @@ struct tilings {
 struct tilings find_tilings(struct brief *brief, const struct route *route, const struct pass *pass,
                             int wanted);
 
+/* Adds the choice if it is among the `wanted` fastest. `*kept` is its copy, once one is needed. */
+void rank_tiling(struct arena *arena, struct ranking *ranking, int wanted,
+                 const struct tile_choice *choice, const struct tile_choice **kept, int threads, double seconds);
+
+/* Bytes of all the arrays of a run with the typical batch. */
+double route_data_bytes(const struct route *route);
+
 /* The load of a launch of that pass alone. Its `resident` is 0 if it does not fit. */
 struct load tile_load(const struct brief *brief, const struct route *route, const struct tile *tile,
                       const struct appraisal *appraisal, int threads);

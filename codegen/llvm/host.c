@@ -34,14 +34,20 @@ static LLVMValueRef both(const struct host *h, LLVMValueRef a, LLVMValueRef b)
     return LLVMBuildAnd(h->l->builder, a, b, "");
 }
 
+struct mask mask_where(const struct host *h, struct mask mask, ir_value condition, bool holds)
+{
+    LLVMValueRef bools = h->l->values[condition];
+    const lane_set possible = h->possible[condition];
+    if (LLVMIsConstant(bools)) {
+        return (struct mask){mask.bools, mask.possible & (holds ? possible : ~possible)};
+    }
+    return (struct mask){both(h, mask.bools, holds ? bools : LLVMBuildNot(h->l->builder, bools, "")),
+                         mask.possible & (holds ? possible : UINT64_MAX)};
+}
+
 struct mask mask_with(const struct host *h, ir_value predicate)
 {
-    if (!predicate) {
-        return h->active;
-    }
-    LLVMValueRef bools = h->l->values[predicate];
-    return (struct mask){both(h, h->active.bools, LLVMIsConstant(bools) ? NULL : bools),
-                         h->active.possible & h->possible[predicate]};
+    return predicate ? mask_where(h, h->active, predicate, true) : h->active;
 }
 
 LLVMValueRef mask_vector(const struct host *h, struct mask mask)
@@ -95,6 +101,7 @@ static LLVMValueRef lower_lanewise(struct host *h, ir_value value)
     if (h->patterns[value]) {
         return pattern_value(h, h->patterns[value], instruction->type);
     }
+    h->forks[value] = derive_fork(h, value);
     LLVMValueRef operands[IR_MAX_OPERANDS];
     bool varies = false;
     for (int i = 0; i < IR_MAX_OPERANDS; i++) {
@@ -172,8 +179,9 @@ static void lower_kernel(struct lowering *l)
     struct host h = {
         .l = l,
         .lanes = l->kernel->header.threads,
-        .masks_accesses = strcmp(l->profile->processor, "x86-64-v4") == 0,
+        .masks_accesses = strncmp(l->profile->processor, "x86-64-v", strlen("x86-64-v")) == 0,
         .patterns = NEW_ARRAY(l->arena, const struct pattern *, count),
+        .forks = NEW_ARRAY(l->arena, struct fork, count),
         .possible = NEW_ARRAY(l->arena, lane_set, count),
         .tiles = NEW_ARRAY(l->arena, struct tile *, count),
     };

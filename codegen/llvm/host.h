@@ -19,6 +19,12 @@ struct pattern {
     int64_t offsets[MAX_LANES];
 };
 
+/* An integer that has one pattern in the lanes where a condition holds, and another elsewhere. */
+struct fork {
+    ir_value condition; /* 0 for no fork */
+    const struct pattern *ways[2]; /* by the condition's value */
+};
+
 /* Which lanes are on. */
 struct mask {
     LLVMValueRef bools; /* a scalar or a vector; NULL if all of `possible` are on */
@@ -30,8 +36,9 @@ struct tile;
 struct host {
     struct lowering *l;
     int lanes;
-    bool masks_accesses;             /* the processor does, at no cost */
+    bool masks_accesses;             /* the processor does, at little cost */
     const struct pattern **patterns; /* for each integer; NULL if it has none */
+    struct fork *forks;              /* for those that have none */
     lane_set *possible;              /* for each bool, the lanes in which it can be true */
     struct mask active;              /* under the enclosing conditions */
     struct tile **tiles;             /* for each access, once it is known */
@@ -50,12 +57,29 @@ static inline LLVMValueRef lane_of_constant(LLVMValueRef constant, int lane)
 /* The active lanes in which the predicate, if any, holds. */
 struct mask mask_with(const struct host *h, ir_value predicate);
 
+/* Those of the mask's lanes in which the condition has that value. */
+struct mask mask_where(const struct host *h, struct mask mask, ir_value condition, bool holds);
+
 /* The mask as a vector of bools, and as an integer with a bit for each lane. */
 LLVMValueRef mask_vector(const struct host *h, struct mask mask);
 LLVMValueRef mask_bits(const struct host *h, struct mask mask);
 
+/* Two ways through the code, which are built one after the other. */
+struct branch {
+    const struct lowering *l;
+    LLVMBasicBlockRef other, after;
+    LLVMBasicBlockRef ends[2];
+};
+
+/* Starts the way that is taken if `condition` holds. */
+struct branch open_branch(const struct lowering *l, LLVMValueRef condition, bool is_likely);
+void turn_branch(struct branch *branch);
+/* Each of `firsts` becomes the value of the way that was taken. */
+void close_branch(struct branch *branch, LLVMValueRef *firsts, const LLVMValueRef *seconds, int count);
+
 /* The pattern of an instruction's result, or NULL. */
 const struct pattern *derive_pattern(const struct host *h, ir_value value);
+struct fork derive_fork(const struct host *h, ir_value value);
 /* That of a scalar or a constant; otherwise NULL. */
 const struct pattern *evident_pattern(const struct host *h, LLVMValueRef value);
 LLVMValueRef pattern_value(const struct host *h, const struct pattern *pattern, enum ir_type type);

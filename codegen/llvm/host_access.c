@@ -9,6 +9,7 @@
 enum {
     LINE_BYTES = 64,
     MAX_COLUMNS = MAX_LANES,
+    FEW_MASKS = 4,
 };
 
 /* A tile as a matrix: each lane reaches `columns` consecutive scalars. */
@@ -20,6 +21,7 @@ struct transfer {
     LLVMValueRef index;
     const struct pattern *pattern; /* of the index, if it has one */
     struct mask mask;
+    bool is_predicated; /* lane by lane, so those that are off must load zeros */
     int columns;
     LLVMValueRef vectors[MAX_COLUMNS]; /* as stored */
 };
@@ -48,6 +50,17 @@ struct cover {
 static LLVMTypeRef vector_type(const struct transfer *t, int length)
 {
     return LLVMVectorType(llvm_type(t->storage), length);
+}
+
+static bool can_mask(const struct transfer *t)
+{
+    return t->h->masks_accesses && ir_type_bytes(t->storage) > 2;
+}
+
+static LLVMValueRef is_whole(const struct transfer *t)
+{
+    return LLVMBuildICmp(t->h->l->builder, LLVMIntEQ, mask_bits(t->h, t->mask),
+                         mask_bits(t->h, (struct mask){NULL, t->mask.possible}), "");
 }
 
 static LLVMValueRef advance(const struct transfer *t, LLVMValueRef address, int64_t scalars)
@@ -85,7 +98,18 @@ static int by_position(const void *first, const void *second)
     return a->lane - b->lane;
 }
 
-/* A load may pass over holes, since both ends of a chunk are there to be read. */
+static LLVMValueRef address_of(const struct transfer *t, const struct scalar *s)
+{
+    const struct lowering *l = t->h->l;
+    LLVMValueRef base =
+        t->pattern ? t->pattern->base
+                   : LLVMBuildExtractElement(l->builder, t->index, llvm_integer(IR_I32, s->lane), "");
+    return advance(t, base ? build_element(l, t->storage, t->start, base) : t->start,
+                   t->pattern ? s->position : s->column);
+}
+
+/* A load may pass over holes, since both ends of a chunk are there to be read. Without a pattern,
+ * each lane has chunks of its own. */
 static struct cover find_cover(const struct transfer *t)
 {
     const struct host *h = t->h;
@@ -95,22 +119,21 @@ static struct cover find_cover(const struct transfer *t)
     };
     for (int lane = 0; lane < h->lanes; lane++) {
         for (int column = 0; t->mask.possible >> lane & 1 && column < t->columns; column++) {
-            cover.scalars[cover.scalar_count++] = (struct scalar){
-                .position = t->pattern->offsets[lane] + column, .column = column, .lane = lane};
+            const int64_t start = t->pattern ? t->pattern->offsets[lane] : 2 * MAX_COLUMNS * lane;
+            cover.scalars[cover.scalar_count++] =
+                (struct scalar){.position = start + column, .column = column, .lane = lane};
         }
     }
     qsort(cover.scalars, cover.scalar_count, sizeof *cover.scalars, by_position);
 
-    LLVMValueRef base =
-        t->pattern->base ? build_element(h->l, t->storage, t->start, t->pattern->base) : t->start;
     struct chunk *chunk = NULL;
     int64_t first = 0;
     for (struct scalar *s = cover.scalars; s < cover.scalars + cover.scalar_count; s++) {
         if (!chunk || s->position >= first + h->lanes ||
-            (s->position > first + chunk->length && !t->is_load && !h->masks_accesses)) {
+            (s->position > first + chunk->length && !t->is_load && !can_mask(t))) {
             chunk = &cover.chunks[cover.chunk_count++];
             first = s->position;
-            chunk->address = advance(t, base, first);
+            chunk->address = address_of(t, s);
             memset(chunk->owners, -1, sizeof chunk->owners);
         }
         s->place = (struct pick){cover.chunk_count - 1, (int)(s->position - first)};
@@ -129,7 +152,7 @@ static LLVMValueRef access_chunk(const struct transfer *t, const struct chunk *c
     const struct host *h = t->h;
     int lanes[MAX_LANES];
     const bool is_ragged = chunk->length & (chunk->length - 1) || (chunk->has_holes && stored);
-    if (bools || (is_ragged && h->masks_accesses)) {
+    if (bools || (is_ragged && can_mask(t))) {
         for (int i = 0; i < h->lanes; i++) {
             lanes[i] = chunk->owners[i] < 0 ? h->lanes : chunk->owners[i];
         }
@@ -149,6 +172,27 @@ static LLVMValueRef access_chunk(const struct transfer *t, const struct chunk *c
     return stored ? NULL : build_shuffle(h, access, NULL, lanes, h->lanes);
 }
 
+/* Many chunks would need as many masks, which whole vectors can do without. */
+static void access_chunks(const struct transfer *t, const struct cover *cover, LLVMValueRef bools,
+                          LLVMValueRef *chunks)
+{
+    const int count = cover->chunk_count;
+    const bool has_two_ways = bools && count > FEW_MASKS;
+    LLVMValueRef *masked = NEW_ARRAY(t->h->l->arena, LLVMValueRef, count);
+    struct branch branch = has_two_ways ? open_branch(t->h->l, is_whole(t), true) : (struct branch){0};
+    for (int i = 0; i < count; i++) {
+        masked[i] = chunks[i];
+        chunks[i] = access_chunk(t, &cover->chunks[i], has_two_ways ? NULL : bools, chunks[i]);
+    }
+    if (has_two_ways) {
+        turn_branch(&branch);
+        for (int i = 0; i < count; i++) {
+            masked[i] = access_chunk(t, &cover->chunks[i], bools, masked[i]);
+        }
+        close_branch(&branch, chunks, masked, t->is_load ? count : 0);
+    }
+}
+
 static void move_chunks(struct transfer *t, const struct cover *cover, LLVMValueRef bools)
 {
     const struct host *h = t->h;
@@ -166,9 +210,7 @@ static void move_chunks(struct transfer *t, const struct cover *cover, LLVMValue
     if (!t->is_load) {
         build_permutation(h, t->vectors, t->columns, picks, chunks, cover->chunk_count);
     }
-    for (int i = 0; i < cover->chunk_count; i++) {
-        chunks[i] = access_chunk(t, &cover->chunks[i], bools, chunks[i]);
-    }
+    access_chunks(t, cover, bools, chunks);
     if (t->is_load) {
         build_permutation(h, chunks, cover->chunk_count, picks, t->vectors, t->columns);
         LLVMValueRef possible = mask_vector(h, (struct mask){NULL, t->mask.possible});
@@ -215,7 +257,7 @@ static void move_lanes(struct transfer *t)
     for (int column = 0; column < t->columns; column++) {
         LLVMValueRef start = advance(t, t->start, column);
         LLVMValueRef *vector = &t->vectors[column];
-        if (!t->mask.bools || (h->masks_accesses && !t->pattern && ir_type_bytes(t->storage) > 2)) {
+        if (!t->mask.bools || (can_mask(t) && !t->pattern && h->l->profile->lanes > 8)) {
             *vector = build_masked(h->l, t, build_element(h->l, t->storage, start, t->index),
                                    mask_vector(h, t->mask), *vector);
         } else {
@@ -230,49 +272,12 @@ static void move_lanes(struct transfer *t)
 /* Masks mostly cut off the tail of a batch or a loop: whole vectors take the fast way. */
 static void move_either_way(struct transfer *t, const struct cover *cover)
 {
-    const struct lowering *l = t->h->l;
-    LLVMValueRef is_whole =
-        LLVMBuildICmp(l->builder, LLVMIntEQ, mask_bits(t->h, t->mask),
-                      mask_bits(t->h, (struct mask){NULL, t->mask.possible}), "");
-    LLVMBasicBlockRef ways[] = {LLVMAppendBasicBlock(l->function, ""),
-                                LLVMAppendBasicBlock(l->function, "")};
-    LLVMBasicBlockRef after = LLVMAppendBasicBlock(l->function, "");
-    LLVMValueRef weights[] = {LLVMMDString("branch_weights", strlen("branch_weights")),
-                              llvm_integer(IR_I32, 1000), llvm_integer(IR_I32, 1)};
-    LLVMSetMetadata(LLVMBuildCondBr(l->builder, is_whole, ways[0], ways[1]),
-                    LLVMGetMDKindID("prof", strlen("prof")),
-                    LLVMMDNode(weights, COUNT_OF(weights)));
-
     struct transfer slow = *t;
-    LLVMPositionBuilderAtEnd(l->builder, ways[0]);
+    struct branch branch = open_branch(t->h->l, is_whole(t), true);
     move_chunks(t, cover, NULL);
-    LLVMBuildBr(l->builder, after);
-    LLVMPositionBuilderAtEnd(l->builder, ways[1]);
+    turn_branch(&branch);
     move_lanes(&slow);
-    LLVMBuildBr(l->builder, after);
-    LLVMPositionBuilderAtEnd(l->builder, after);
-    for (int i = 0; t->is_load && i < t->columns; i++) {
-        LLVMValueRef results[] = {t->vectors[i], slow.vectors[i]};
-        t->vectors[i] = LLVMBuildPhi(l->builder, LLVMTypeOf(results[0]), "");
-        LLVMAddIncoming(t->vectors[i], results, ways, COUNT_OF(ways));
-    }
-}
-
-static void move(struct transfer *t)
-{
-    const struct host *h = t->h;
-    if (!t->pattern || !t->mask.possible) {
-        move_lanes(t);
-        return;
-    }
-    const struct cover cover = find_cover(t);
-    if (!t->mask.bools) {
-        move_chunks(t, &cover, NULL);
-    } else if (h->masks_accesses && !cover.shares_scalars) {
-        move_chunks(t, &cover, t->mask.bools);
-    } else {
-        move_either_way(t, &cover);
-    }
+    close_branch(&branch, t->vectors, slow.vectors, t->is_load ? t->columns : 0);
 }
 
 static void load_uniform(struct transfer *t)
@@ -287,6 +292,62 @@ static void load_uniform(struct transfer *t)
     }
 }
 
+static void move(struct transfer *t);
+
+/* The lanes agree on whether to move anything. */
+static void move_or_not(struct transfer *t)
+{
+    struct branch branch = open_branch(t->h->l, t->mask.bools, false);
+    t->mask.bools = NULL;
+    move(t);
+    turn_branch(&branch);
+    LLVMValueRef zeros[MAX_COLUMNS];
+    for (int i = 0; t->is_load && i < t->columns; i++) {
+        zeros[i] = LLVMConstNull(LLVMTypeOf(t->vectors[i]));
+    }
+    close_branch(&branch, t->vectors, zeros, t->is_load ? t->columns : 0);
+}
+
+static void move(struct transfer *t)
+{
+    const struct host *h = t->h;
+    if (t->mask.bools && !is_vector(t->mask.bools)) {
+        move_or_not(t);
+        return;
+    }
+    if (t->is_load && t->pattern && pattern_is_uniform(h, t->pattern) && !t->is_predicated) {
+        load_uniform(t);
+        return;
+    }
+    if (!t->mask.possible || (!t->pattern && t->columns == 1)) {
+        move_lanes(t);
+        return;
+    }
+    const struct cover cover = find_cover(t);
+    if (!t->mask.bools || (can_mask(t) && !cover.shares_scalars)) {
+        move_chunks(t, &cover, t->mask.bools);
+    } else {
+        move_either_way(t, &cover);
+    }
+}
+
+/* Each way's lanes are moved by that way's pattern. */
+static void move_forked(struct transfer *t, const struct fork *fork)
+{
+    const struct host *h = t->h;
+    struct transfer ways[2] = {*t, *t};
+    for (int way = 0; way < 2; way++) {
+        ways[way].pattern = fork->ways[way];
+        ways[way].mask = mask_where(h, t->mask, fork->condition, way);
+        ways[way].is_predicated = true;
+        move(&ways[way]);
+    }
+    for (int i = 0; t->is_load && i < t->columns; i++) {
+        t->vectors[i] = LLVMBuildSelect(h->l->builder, h->l->values[fork->condition],
+                                        ways[1].vectors[i], ways[0].vectors[i], "");
+    }
+}
+
 static struct transfer start_transfer(const struct host *h, const struct ir_instruction *access)
 {
     struct transfer t = {
@@ -297,6 +358,9 @@ static struct transfer start_transfer(const struct host *h, const struct ir_inst
         .pattern = h->patterns[access->operands[IR_INDEX]],
         .mask = mask_with(h, access->operands[IR_PREDICATE]),
     };
+    const ir_value predicate = access->operands[IR_PREDICATE];
+    t.is_predicated = predicate && is_vector(h->l->values[predicate]);
+    t.is_predicated |= !t.mask.possible;
     t.start = advance(&t, h->l->buffers[access->access.buffer], access->integer);
     return t;
 }
@@ -317,10 +381,8 @@ void lower_host_access(struct host *h, ir_value value)
         LLVMValueRef stored = l->values[store->operands[IR_FIRST + i % width]];
         t.vectors[i] = build_narrowing(l, t.storage, as_vector(h, stored));
     }
-    const ir_value predicate = first->operands[IR_PREDICATE];
-    if (t.is_load && t.pattern && pattern_is_uniform(h, t.pattern) &&
-        (!predicate || l->ranges[predicate].least)) {
-        load_uniform(&t);
+    if (h->forks[first->operands[IR_INDEX]].condition) {
+        move_forked(&t, &h->forks[first->operands[IR_INDEX]]);
     } else {
         move(&t);
     }

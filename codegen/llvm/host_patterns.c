@@ -122,22 +122,13 @@ static const struct pattern *quotient(const struct host *h, const struct pattern
     return new_pattern(h, base_with(h, LLVMUDiv, dividend, divisor), 1);
 }
 
-const struct pattern *derive_pattern(const struct host *h, ir_value value)
+static const struct pattern *combine(const struct host *h, enum ir_operation operation,
+                                     const struct pattern *a, const struct pattern *b)
 {
-    const struct ir_instruction *instruction = &h->l->kernel->instructions[value];
-    const struct pattern *a = h->patterns[instruction->operands[0]];
-    const struct pattern *b = h->patterns[instruction->operands[1]];
-    if (instruction->operation == IR_THREAD) {
-        struct pattern *lanes = new_pattern(h, NULL, 0);
-        for (int lane = 0; lane < h->lanes; lane++) {
-            lanes->offsets[lane] = lane;
-        }
-        return lanes;
-    }
     if (!a || !b) {
-        return instruction->operation == IR_CONVERT ? a : NULL;
+        return operation == IR_CONVERT ? a : NULL;
     }
-    switch (instruction->operation) {
+    switch (operation) {
     case IR_ADD:
         return sum(h, a, b);
     case IR_SUB:
@@ -153,4 +144,39 @@ const struct pattern *derive_pattern(const struct host *h, ir_value value)
     default:
         return NULL;
     }
+}
+
+const struct pattern *derive_pattern(const struct host *h, ir_value value)
+{
+    const struct ir_instruction *instruction = &h->l->kernel->instructions[value];
+    if (instruction->operation == IR_THREAD) {
+        struct pattern *lanes = new_pattern(h, NULL, 0);
+        for (int lane = 0; lane < h->lanes; lane++) {
+            lanes->offsets[lane] = lane;
+        }
+        return lanes;
+    }
+    return combine(h, instruction->operation, h->patterns[instruction->operands[0]],
+                   h->patterns[instruction->operands[1]]);
+}
+
+struct fork derive_fork(const struct host *h, ir_value value)
+{
+    const struct ir_instruction *instruction = &h->l->kernel->instructions[value];
+    const ir_value *x = instruction->operands;
+    struct fork fork = {0};
+    if (instruction->operation == IR_SELECT) {
+        fork = (struct fork){x[0], {h->patterns[x[2]], h->patterns[x[1]]}};
+    } else if (h->forks[x[0]].condition || h->forks[x[1]].condition) {
+        fork.condition = h->forks[x[h->forks[x[0]].condition ? 0 : 1]].condition;
+        for (int way = 0; way < 2; way++) {
+            const struct pattern *operands[2];
+            for (int i = 0; i < 2; i++) {
+                const struct fork *own = &h->forks[x[i]];
+                operands[i] = own->condition == fork.condition ? own->ways[way] : h->patterns[x[i]];
+            }
+            fork.ways[way] = combine(h, instruction->operation, operands[0], operands[1]);
+        }
+    }
+    return fork.ways[0] && fork.ways[1] ? fork : (struct fork){0};
 }

@@ -37,7 +37,7 @@ struct track {
 static double now(enum crew crew)
 {
     struct timespec time;
-    clock_gettime(crew == CREW_ONE ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC, &time);
+    (void)clock_gettime(crew == CREW_ONE ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 

@@ -1,0 +1,352 @@
+/* What a tile costs a CPU: a sum over its instructions, and over the lines that each cache misses.
+ */
+#include "planner/cpu/cost.h"
+
+#include "planner/cpu/places.h"
+
+#include <math.h>
+
+enum {
+    LINE = 64,
+    L1_BYTES = 40 << 10,
+    L2_BYTES = 900 << 10,
+    PAGE = 4096,
+    DECODED_INSTRUCTIONS = 1000,
+    PREFETCHED_STREAMS = 16,
+};
+
+struct count {
+    struct brief *brief;
+    const struct tile *tile;
+    int lanes, real_bytes;
+    double tiles;
+    double data_bytes; /* that a run of the whole transform touches */
+    double table_bytes, table_lines;
+    struct cpu_work work;
+};
+
+/* The share of the accesses to so many bytes that miss a cache. */
+static double misses(double bytes, double cache)
+{
+    const double power = (bytes / cache) * (bytes / cache) * (bytes / cache);
+    return power / (1 + power);
+}
+
+static int element_bytes(const struct count *c, const struct array *array)
+{
+    const int real = array->buffer == BUFFER_SCRATCH ? c->real_bytes
+                                                     : precision_bytes(c->brief->problem->precision);
+    return array->is_real ? real : 2 * real;
+}
+
+/* ---- Instructions, for one round of a stage ---- */
+
+static void count_accesses(struct cpu_work *round, bool loads, double count, double split_share)
+{
+    *(loads ? &round->loads : &round->stores) += count;
+    *(loads ? &round->split_loads : &round->split_stores) += count * split_share;
+}
+
+/* Each lane has `columns` neighbouring scalars. */
+static void count_transposition(const struct count *c, struct cpu_work *round, bool loads,
+                                int columns, double split_share)
+{
+    count_accesses(round, loads, (double)round_up(columns, c->lanes), split_share);
+    const int rest = columns % c->lanes;
+    round->shuffles += (columns - rest) * log2(c->lanes) + (rest ? c->lanes + rest * 3 : 0);
+}
+
+/* The share of whole vectors at those strides that cross a line. */
+static double split_share(const struct count *c, enum side side)
+{
+    const struct tile *tile = c->tile;
+    const int element = element_bytes(c, tile->pass->sides[side]);
+    const int vector = c->lanes * c->real_bytes;
+    int64_t alignment = vector;
+    for (int at = 0; at < tile->pass->piece_count; at++) {
+        const int64_t stride = tile->pass->pieces[at].strides[side];
+        alignment = stride > 1 ? gcd(alignment, stride * element) : alignment;
+    }
+    if (tile->digits[tile->lane_digit].kind != DIGIT_LOOP && tile->stage_count > 1) {
+        const int64_t stride = digit_stride(tile, &tile->digits[tile->lane_digit], side);
+        const int64_t step = stride > 1 ? stride : tile->digits[tile->lane_digit].radix;
+        alignment = gcd(alignment, step * element);
+    }
+    const bool mirrors = tile->pass->fold.length && tile->pass->fold.side == side;
+    return (double)(vector - (mirrors ? alignment / 2 : alignment)) / LINE;
+}
+
+static void count_array_access(const struct count *c, int position, enum side side, double points,
+                               struct cpu_work *round)
+{
+    const struct tile *tile = c->tile;
+    const struct outline *stage = &tile->stages[position];
+    const struct array *array = tile->pass->sides[side];
+    const bool loads = array == pass_source(tile->pass);
+    const int parts = array->is_real ? 1 : 2;
+    const bool folds = tile->pass->fold.length && tile->pass->fold.side == side;
+    round->arithmetic += points * (array->is_output ? parts : array->is_input * (parts - 1));
+    if (tile->lane_digit == NO_DIGIT || tile->lanes.relays[side]) {
+        count_accesses(round, loads, parts * points, 0);
+        round->rounds += folds ? points / 4 : 0;
+        return;
+    }
+    const struct spelling spelling = spell_stage(tile, position);
+    const struct digit *fastest = &tile->digits[stage->order[0]];
+    const double share = split_share(c, side);
+    if (digit_stride(tile, fastest, side) == 1) {
+        const int run = (int)min64(spelling.runs[0].room, c->lanes);
+        const double accesses = points * fmax(parts, (double)c->lanes / run);
+        const struct piece *piece = &tile->pass->pieces[fastest->piece];
+        const bool is_ragged = fastest->kind == DIGIT_LOOP
+                                   ? piece->length % tile->chunks[fastest->piece] != 0
+                                   : spelling.runs[0].room > spelling.runs[0].length;
+        count_accesses(round, loads, accesses, share * run / c->lanes);
+        round->shuffles += accesses + points * (parts - 2);
+        round->masked += is_ragged || folds ? accesses : 0;
+    } else if (stage->digit != NO_DIGIT && (!folds || tile->stage_count == 1) &&
+               digit_stride(tile, &tile->digits[stage->digit], side) == 1) {
+        count_transposition(c, round, loads, (int)(parts * points), share);
+    } else {
+        count_accesses(round, loads, points * c->lanes, 0);
+        round->shuffles += 1.5 * points * c->lanes;
+    }
+}
+
+static void count_lookups(struct count *c, struct cpu_work *round, double points, bool by_lanes)
+{
+    round->loads += 2 * points;
+    round->l2_table_lines += points * 2 * c->real_bytes * (by_lanes ? c->lanes : 1) / LINE;
+}
+
+static void count_factors(struct count *c, int position, struct cpu_work *round)
+{
+    const struct tile *tile = c->tile;
+    const struct outline *stage = &tile->stages[position];
+    const struct digit *digit = stage->digit == NO_DIGIT ? NULL : &tile->digits[stage->digit];
+    const int times = stage->action == ACTION_TURN ? 2 : 1;
+    const bool is_own = tile->lane_digit != NO_DIGIT && digit &&
+                        tile->digits[tile->lane_digit].kind == digit->kind;
+    if (digit && digit->span > 1) {
+        const int powers = digit->kept - 1;
+        const int lookups = looks_up_all_powers(tile, position, c->real_bytes)
+                                ? powers
+                                : power_row(powers) + 1;
+        round->arithmetic += 4 * (2 * powers - lookups);
+        count_lookups(c, round, lookups, stage_transposes(tile, position));
+        c->table_bytes += 2.0 * c->real_bytes * lookups * digit->span;
+    }
+    if (tile_twists(tile, position)) {
+        round->arithmetic += times * 8 * stage->radix;
+        round->loads += times * 2 * stage->radix;
+    }
+    if (tile_chirps(tile, position)) {
+        const bool by_lanes = is_own || tile->pass->convolved_length;
+        round->arithmetic += times * stage->radix;
+        round->shuffles += by_lanes * stage->radix;
+        round->masked += by_lanes * stage->radix;
+        count_lookups(c, round, stage->radix / 2.0, by_lanes);
+    }
+    if (digit && stage->action == ACTION_TURN) {
+        round->arithmetic += 4 * stage->radix;
+        count_lookups(c, round, stage->radix, is_own || tile->pass->convolved_length);
+        c->table_bytes += 3.0 * c->real_bytes * digit->done * digit->radix;
+    }
+}
+
+static void add_rounds(struct count *c, struct cpu_work *round, double rounds)
+{
+    const double instructions =
+        round->arithmetic + round->shuffles + round->loads + round->stores + 2 * round->spills;
+    round->instructions = instructions * misses(instructions, DECODED_INSTRUCTIONS);
+    c->table_lines += rounds * round->l2_table_lines;
+    round->l2_table_lines = 0;
+#define X(name, nanoseconds) c->work.name += rounds * round->name;
+    CPU_COSTS(X)
+#undef X
+    c->work.stages += c->tiles;
+}
+
+static void count_stage(struct count *c, int position)
+{
+    const struct tile *tile = c->tile;
+    const struct outline *stage = &tile->stages[position];
+    const bool takes_reals = stage->digit == 0 && tile_halves(tile);
+    const struct dag *dag = butterfly(
+        &c->brief->butterflies, takes_reals ? BUTTERFLY_FROM_REAL : BUTTERFLY_COMPLEX, stage->radix);
+    const int times = stage->action == ACTION_TURN ? 2 : 1;
+    struct cpu_work round = {.rounds = 1, .arithmetic = times * dag_instructions(dag)};
+    const int excess = dag->output_count + 4 - c->brief->profile->thread_registers;
+    round.spills = fmax(excess, 0) * round.arithmetic / (5.0 * dag->output_count);
+    count_factors(c, position, &round);
+    for (int side = 0; side < 2; side++) {
+        double points = side == SIDE_TIME ? stage->radix : dag->output_count / 2;
+        const bool is_outer = (side == SIDE_TIME) == (stage->action != ACTION_BACKWARD);
+        if (tile_chirps(tile, position) && (is_outer || stage->action == ACTION_TURN)) {
+            points /= 2;
+        }
+        const bool loads = (side == SIDE_TIME) != tile->pass->is_transposed;
+        if (position == (side == SIDE_TIME ? 0 : tile->stage_count - 1)) {
+            count_array_access(c, position, side, points, &round);
+        } else if (stage_transposes(tile, position)) {
+            count_transposition(c, &round, loads, (int)points, 0);
+            count_transposition(c, &round, loads, (int)points, 0);
+        } else {
+            count_accesses(&round, loads, 2 * points, 0);
+        }
+    }
+    add_rounds(c, &round, c->tiles * spell_stage(tile, position).items / c->lanes);
+}
+
+static void count_relay(struct count *c, enum side side)
+{
+    const struct relay relay = relay_of(c->tile, side);
+    const struct array *array = c->tile->pass->sides[side];
+    const bool loads = array == pass_source(c->tile->pass);
+    const int parts = array->is_real ? 1 : 2;
+    const int columns = (int)min64(parts * relay.run, c->lanes);
+    struct cpu_work round = {.rounds = 1};
+    count_transposition(c, &round, loads, columns, split_share(c, side));
+    count_accesses(&round, !loads, columns, 0);
+    const int64_t rounds = ceil_div(parts * relay.run, columns) * (relay.points / relay.run);
+    add_rounds(c, &round, c->tiles * (double)rounds);
+}
+
+/* ---- Caches ---- */
+
+/* How many places far apart the stage that reaches a side moves through at once. */
+static double streams(const struct count *c, enum side side)
+{
+    const struct tile *tile = c->tile;
+    const struct outline *stage = &tile->stages[side == SIDE_TIME ? 0 : tile->stage_count - 1];
+    const int element = element_bytes(c, tile->pass->sides[side]);
+    const struct digit *own = stage->digit == NO_DIGIT ? NULL : &tile->digits[stage->digit];
+    const struct digit *lane = stage->order_count ? &tile->digits[stage->order[0]] : NULL;
+    const double by_lanes = lane ? (double)(c->lanes * element * digit_stride(tile, lane, side)) : 0;
+    const double by_points = own && !tile->lanes.relays[side]
+                                 ? (double)(own->radix * element * digit_stride(tile, own, side))
+                                 : 0;
+    return fmin(fmax(by_lanes / LINE / 4, 1), c->lanes) *
+           fmin(fmax(by_points / LINE / 4, 1), stage->radix);
+}
+
+static void count_array(struct count *c, enum side side)
+{
+    const struct tile *tile = c->tile;
+    const struct pass *pass = tile->pass;
+    const struct relay box = relay_of(tile, side);
+    const int element = element_bytes(c, pass->sides[side]);
+    double points = 1;
+    int64_t run = 1;
+    int64_t gap = 0; /* the least stride between runs */
+    for (int at = 0; at < pass->piece_count; at++) {
+        const struct piece *piece = &pass->pieces[at];
+        points *= (double)piece->length;
+        run *= at == tile->lanes.piece && !piece_is_transformed(piece) && piece->strides[side] == 1
+                   ? c->lanes
+                   : 1;
+    }
+    for (int i = 0; i < box.count && !gap; i++) {
+        const struct piece *piece = &pass->pieces[box.pieces[i]];
+        gap = piece->strides[side] > run + LINE / element ? piece->strides[side] : 0;
+        run *= gap ? 1 : box.extents[i];
+    }
+    const bool is_halved = pass->fold.length && !pass->fold.radix && side == SIDE_FREQUENCY;
+    const bool is_padded = pass->convolved_length && side == SIDE_TIME && !pass->sides[side]->pitch &&
+                           tile_continued_piece(tile) < 0;
+    points /= is_halved || is_padded ? 2 : 1;
+    const double lines = points * element / LINE;
+    const double runs = gap ? points / (double)run : 0;
+    const double beyond_l2 = misses(c->data_bytes, L2_BYTES);
+    const double beyond_l3 = misses(c->data_bytes, c->brief->profile->shared_cache);
+    const bool is_second = pass->sides[0]->buffer == pass->sides[1]->buffer && side == 1;
+    const double share = is_second ? misses((double)(box.points * c->lanes * element), L2_BYTES) : 1;
+    const double scattered = misses(streams(c, side), PREFETCHED_STREAMS);
+    c->work.l2_lines += lines * misses(c->data_bytes, L1_BYTES);
+    c->work.l3_lines += share * lines * beyond_l2;
+    c->work.memory_lines += share * lines * beyond_l3;
+    c->work.l3_runs += share * runs * beyond_l2;
+    c->work.memory_runs += share * runs * beyond_l3;
+    c->work.l3_streams += share * lines * beyond_l2 * scattered;
+    c->work.memory_streams += share * lines * beyond_l3 * scattered;
+    c->work.crowded_lines += gap && gap * element % (PAGE / 2) == 0 ? runs : 0;
+}
+
+static void count_local_memory(struct count *c)
+{
+    const struct tile *tile = c->tile;
+    const double point_bytes = 2.0 * c->real_bytes;
+    const double bytes = point_bytes * (double)lane_local_points(tile);
+    const int relays = tile->lanes.relays[0] + tile->lanes.relays[1];
+    const double lines = c->tiles * point_bytes / LINE *
+                         (tile->local_points ? tile->local_points * (tile->stage_count + 2.0 * relays)
+                                             : 2 * bytes / point_bytes);
+    /* The arrays pass through the same caches. */
+    const double footprint = bytes + point_bytes * tile->local_points + c->table_bytes;
+    c->work.l2_local_lines = lines * misses(footprint, L1_BYTES);
+    c->work.l3_local_lines = lines * misses(footprint, L2_BYTES);
+    c->work.l2_table_lines = c->table_lines * misses(footprint, L1_BYTES);
+    c->work.l3_table_lines =
+        c->table_lines * misses(tile->pass->convolved_length ? c->data_bytes : footprint, L2_BYTES);
+}
+
+static struct count count_pass(struct brief *brief, const struct route *route,
+                               const struct tile *tile)
+{
+    struct count c = {
+        .brief = brief,
+        .tile = tile,
+        .lanes = tile->lanes.count,
+        .real_bytes = problem_real_bytes(brief->problem),
+        .tiles = 1,
+        .data_bytes = route_data_bytes(route),
+        .work.launches = 1,
+    };
+    for (int at = 0; at < tile->pass->piece_count; at++) {
+        const struct piece *piece = &tile->pass->pieces[at];
+        c.tiles *=
+            piece_is_transformed(piece) ? 1 : (double)ceil_div(piece->length, tile->chunks[at]);
+    }
+    for (int position = 0; position < tile->stage_count; position++) {
+        count_stage(&c, position);
+    }
+    for (int side = 0; side < 2; side++) {
+        if (tile->lanes.relays[side]) {
+            count_relay(&c, side);
+        }
+        count_array(&c, side);
+    }
+    count_local_memory(&c);
+    return c;
+}
+
+struct cpu_work count_cpu_work(struct brief *brief, const struct route *route,
+                               const struct tile *tile)
+{
+    return count_pass(brief, route, tile).work;
+}
+
+struct estimate estimate_on_cpu(struct brief *brief, const struct route *route,
+                                const struct tile *tile, struct load *load)
+{
+    const struct count c = count_pass(brief, route, tile);
+    *load = (struct load){
+        .work.blocks = c.tiles,
+        .threads = c.lanes,
+        .resident = 1,
+        .local_bytes = 2.0 * c.real_bytes * (double)lane_local_points(tile),
+    };
+    struct estimate estimate = {0};
+#define X(name, nanoseconds) estimate.seconds += 1e-9 * (nanoseconds) * c.work.name;
+    CPU_COSTS(X)
+#undef X
+    return estimate;
+}
+
+void assemble_cpu_kernel(struct brief *brief, const struct draft *draft, struct stretch passes,
+                         struct kernel *kernel)
+{
+    struct tile *tile = &kernel->sweeps[0].tile;
+    tile_build(tile, &draft->route->passes[passes.first], draft->tilings[passes.first]->choice);
+    kernel->estimate = estimate_on_cpu(brief, draft->route, tile, &kernel->load);
+}

@@ -1,0 +1,52 @@
+/* What a tile costs a CPU. */
+#ifndef JITFFT_PLANNER_CPU_COST_H
+#define JITFFT_PLANNER_CPU_COST_H
+
+#include "planner/kernels.h"
+
+/* X(name, nanoseconds for each). An access is one instruction's; a line is 64 bytes. */
+#define CPU_COSTS(X)                                                                               \
+    X(launches, 4)                                                                                 \
+    X(stages, 2) /* of each tile, which must drain before the next can start */                    \
+    X(rounds, 0.6)                                                                                 \
+    X(arithmetic, 0.085)                                                                           \
+    X(shuffles, 0.1)                                                                               \
+    X(loads, 0.04)                                                                                 \
+    X(stores, 0.12)                                                                                \
+    X(spills, 0.2)                                                                                 \
+    X(masked, 0.1)       /* accesses to arrays */                                                  \
+    X(split_loads, 0.15) /* across two lines */                                                    \
+    X(split_stores, 0.4)                                                                           \
+    X(instructions, 0.02) /* in loops too long for the decoded cache */                            \
+    X(l2_local_lines, 0.25)                                                                        \
+    X(l3_local_lines, 0.6)                                                                         \
+    X(l2_table_lines, 0.2)                                                                         \
+    X(l3_table_lines, 0.6)                                                                         \
+    X(l2_lines, 0.2) /* of arrays */                                                               \
+    X(l3_lines, 0.3)                                                                               \
+    X(memory_lines, 0.8)                                                                           \
+    X(l3_runs, 1.5) /* of neighbouring lines */                                                    \
+    X(memory_runs, 6)                                                                              \
+    X(crowded_lines, 0.5) /* whose strides put them into few sets of a cache */                    \
+    X(l3_streams, 0.5)    /* lines that a stage reaches in more streams than are prefetched */     \
+    X(memory_streams, 1)
+
+struct cpu_work {
+#define X(name, nanoseconds) double name;
+    CPU_COSTS(X)
+#undef X
+};
+
+/* The work of the tile's pass, with the problem's typical batch. */
+struct cpu_work count_cpu_work(struct brief *brief, const struct route *route,
+                               const struct tile *tile);
+
+/* Sets the load and the estimate of a launch of that pass. */
+struct estimate estimate_on_cpu(struct brief *brief, const struct route *route,
+                                const struct tile *tile, struct load *load);
+
+/* Builds the tiles of a kernel's sweeps, and sets its load and its estimate. */
+void assemble_cpu_kernel(struct brief *brief, const struct draft *draft, struct stretch passes,
+                         struct kernel *kernel);
+
+#endif
