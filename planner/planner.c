@@ -54,7 +54,8 @@ static void try_route(struct search *s, const struct route *route)
 {
     struct tilings *tilings = NEW_ARRAY(s->brief.arena, struct tilings, route->pass_count);
     for (int pass = 0; pass < route->pass_count; pass++) {
-        tilings[pass] = (s->brief.profile->target == TARGET_HOST ? find_cpu_tilings : find_tilings)(&s->brief, route, &route->passes[pass], s->wanted);
+        tilings[pass] = (s->brief.profile->target == TARGET_HOST ? find_cpu_tilings : find_tilings)(
+            &s->brief, route, &route->passes[pass], s->wanted);
     }
     const bool is_chain = route->chain.count > 0;
     for (int threads = 0; threads < (is_chain ? THREAD_COUNTS : 1); threads++) {
@@ -142,7 +143,8 @@ jitfft_status plan_with_model(struct arena *arena, const struct problem *problem
     s->wanted = *count + SPARE_FINALISTS;
 
     int cuts_count = 0;
-    const struct cuts *cuts = (profile->target == TARGET_HOST ? find_cpu_cuts : find_cuts)(arena, s->brief.problem, profile, *count > 8, &cuts_count);
+    const struct cuts *cuts = (profile->target == TARGET_HOST ? find_cpu_cuts : find_cuts)(
+        arena, s->brief.problem, profile, *count > 8, &cuts_count);
     for (int i = 0; i < cuts_count; i++) {
         try_cuts(s, &cuts[i]);
     }

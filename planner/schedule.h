@@ -72,7 +72,7 @@ struct stage {
 /* A pass, tiled. */
 struct sweep {
     struct tile tile;
-    struct stage *stages; /* in the order in which they run */
+    struct stage *stages;    /* in the order in which they run */
     struct stage *relays[2]; /* on a CPU, optional: before and after those */
     /* In a chain, the sweep that must be done with the group `ring` earlier, whose scratch this one
      * overwrites; else NULL. */

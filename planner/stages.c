@@ -50,8 +50,10 @@ static void add_twiddle(const struct place *p, struct stage *stage)
     const struct digit *digit = &p->tile->digits[p->outline->digit];
     if (digit->span > 1) {
         const struct map *rest = digits_index(p, p->outline->digit + 1, digit->kind);
-        add_step(stage, STEP_TWIDDLE, digit->kept)->base = p->tile->lanes.count ? lane_twiddles(p, rest) : rotation(
-            p, (int64_t)digit->radix * digit->span, 1, rest, digit->kept, MOST_POWER_COLUMNS);
+        add_step(stage, STEP_TWIDDLE, digit->kept)->base =
+            p->tile->lanes.count ? lane_twiddles(p, rest)
+                                 : rotation(p, (int64_t)digit->radix * digit->span, 1, rest,
+                                            digit->kept, MOST_POWER_COLUMNS);
     }
 }
 
@@ -134,7 +136,8 @@ static void add_spectrum(const struct place *p, struct stage *stage)
 
     const bool carries = last->method == METHOD_RADER;
     struct step *step = add_step(stage, carries ? STEP_CONVOLVE : STEP_MULTIPLY, last->radix);
-    step->access = p->tile->lanes.count ? lane_spectrum(p, spectrum, column) : table_access(p, &spectrum, column);
+    step->access = p->tile->lanes.count ? lane_spectrum(p, spectrum, column)
+                                        : table_access(p, &spectrum, column);
     if (carries) {
         origin.digits[p->outline->digit] = NULL;
         origin.digits[first - p->tile->digits] = map_constant(p->m, first->radix);

@@ -120,10 +120,8 @@ static void fill_slots(struct arena *arena, const struct filling *f)
 void tables_fill(struct arena *arena, const struct tables *tables, void *bytes)
 {
     static void (*const fillers[])(struct arena *, const struct filling *) = {
-        [TABLE_POWERS] = fill_powers,
-        [TABLE_ALL_POWERS] = fill_powers,
-        [TABLE_CHIRP] = fill_chirp,
-        [TABLE_SPECTRUM] = fill_spectrum,
+        [TABLE_POWERS] = fill_powers, [TABLE_ALL_POWERS] = fill_powers,
+        [TABLE_CHIRP] = fill_chirp,   [TABLE_SPECTRUM] = fill_spectrum,
         [TABLE_SLOTS] = fill_slots,
     };
     if (tables->bytes > 0) {

@@ -6,15 +6,16 @@
 #include "planner/tile.h"
 
 enum table_kind {
-    TABLE_POWERS,   /* rows of w^(power * step * i), for the powers that twiddles look up */
+    TABLE_POWERS,     /* rows of w^(power * step * i), for the powers that twiddles look up */
     TABLE_ALL_POWERS, /* the same for every power from 0 on */
-    TABLE_CHIRP,    /* Bluestein's */
-    TABLE_SPECTRUM, /* a convolution's, in a row for each value of its last digit */
-    TABLE_SLOTS,    /* of u16: where Rader's order puts each element in local memory */
+    TABLE_CHIRP,      /* Bluestein's */
+    TABLE_SPECTRUM,   /* a convolution's, in a row for each value of its last digit */
+    TABLE_SLOTS,      /* of u16: where Rader's order puts each element in local memory */
 };
 
-/* For a CPU, one digit of the column lies along `count` lanes, and is padded from `length` to `room`.
- * Each vector of real parts is followed by its imaginary parts, and then by the next row's. */
+/* For a CPU, one digit of the column lies along `count` lanes, and is padded from `length` to
+ * `room`. Each vector of real parts is followed by its imaginary parts, and then by the next row's.
+ */
 struct table_lanes {
     int64_t count; /* 0 for plain rows of pairs */
     int64_t length, room;

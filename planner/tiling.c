@@ -72,7 +72,8 @@ struct load tile_load(const struct brief *brief, const struct route *route, cons
 }
 
 void rank_tiling(struct arena *arena, struct ranking *ranking, int wanted,
-                 const struct tile_choice *choice, const struct tile_choice **kept, int threads, double seconds)
+                 const struct tile_choice *choice, const struct tile_choice **kept, int threads,
+                 double seconds)
 {
     int at = ranking->count;
     while (at > 0 && ranking->at[at - 1].seconds > seconds) {

@@ -32,7 +32,8 @@ struct tilings find_tilings(struct brief *brief, const struct route *route, cons
 
 /* Adds the choice if it is among the `wanted` fastest. `*kept` is its copy, once one is needed. */
 void rank_tiling(struct arena *arena, struct ranking *ranking, int wanted,
-                 const struct tile_choice *choice, const struct tile_choice **kept, int threads, double seconds);
+                 const struct tile_choice *choice, const struct tile_choice **kept, int threads,
+                 double seconds);
 
 /* Bytes of all the arrays of a run with the typical batch. */
 double route_data_bytes(const struct route *route);

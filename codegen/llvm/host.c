@@ -41,8 +41,9 @@ struct mask mask_where(const struct host *h, struct mask mask, ir_value conditio
     if (LLVMIsConstant(bools)) {
         return (struct mask){mask.bools, mask.possible & (holds ? possible : ~possible)};
     }
-    return (struct mask){both(h, mask.bools, holds ? bools : LLVMBuildNot(h->l->builder, bools, "")),
-                         mask.possible & (holds ? possible : UINT64_MAX)};
+    return (struct mask){
+        both(h, mask.bools, holds ? bools : LLVMBuildNot(h->l->builder, bools, "")),
+        mask.possible & (holds ? possible : UINT64_MAX)};
 }
 
 struct mask mask_with(const struct host *h, ir_value predicate)

@@ -21,7 +21,7 @@ struct pattern {
 
 /* An integer that has one pattern in the lanes where a condition holds, and another elsewhere. */
 struct fork {
-    ir_value condition; /* 0 for no fork */
+    ir_value condition;            /* 0 for no fork */
     const struct pattern *ways[2]; /* by the condition's value */
 };
 
@@ -75,7 +75,8 @@ struct branch {
 struct branch open_branch(const struct lowering *l, LLVMValueRef condition, bool is_likely);
 void turn_branch(struct branch *branch);
 /* Each of `firsts` becomes the value of the way that was taken. */
-void close_branch(struct branch *branch, LLVMValueRef *firsts, const LLVMValueRef *seconds, int count);
+void close_branch(struct branch *branch, LLVMValueRef *firsts, const LLVMValueRef *seconds,
+                  int count);
 
 /* The pattern of an instruction's result, or NULL. */
 const struct pattern *derive_pattern(const struct host *h, ir_value value);

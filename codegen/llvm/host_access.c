@@ -101,9 +101,9 @@ static int by_position(const void *first, const void *second)
 static LLVMValueRef address_of(const struct transfer *t, const struct scalar *s)
 {
     const struct lowering *l = t->h->l;
-    LLVMValueRef base =
-        t->pattern ? t->pattern->base
-                   : LLVMBuildExtractElement(l->builder, t->index, llvm_integer(IR_I32, s->lane), "");
+    LLVMValueRef base = t->pattern ? t->pattern->base
+                                   : LLVMBuildExtractElement(l->builder, t->index,
+                                                             llvm_integer(IR_I32, s->lane), "");
     return advance(t, base ? build_element(l, t->storage, t->start, base) : t->start,
                    t->pattern ? s->position : s->column);
 }
@@ -179,7 +179,8 @@ static void access_chunks(const struct transfer *t, const struct cover *cover, L
     const int count = cover->chunk_count;
     const bool has_two_ways = bools && count > FEW_MASKS;
     LLVMValueRef *masked = NEW_ARRAY(t->h->l->arena, LLVMValueRef, count);
-    struct branch branch = has_two_ways ? open_branch(t->h->l, is_whole(t), true) : (struct branch){0};
+    struct branch branch =
+        has_two_ways ? open_branch(t->h->l, is_whole(t), true) : (struct branch){0};
     for (int i = 0; i < count; i++) {
         masked[i] = chunks[i];
         chunks[i] = access_chunk(t, &cover->chunks[i], has_two_ways ? NULL : bools, chunks[i]);

@@ -29,7 +29,8 @@ void turn_branch(struct branch *branch)
     end_way(branch, 0, branch->other);
 }
 
-void close_branch(struct branch *branch, LLVMValueRef *firsts, const LLVMValueRef *seconds, int count)
+void close_branch(struct branch *branch, LLVMValueRef *firsts, const LLVMValueRef *seconds,
+                  int count)
 {
     end_way(branch, 1, branch->after);
     for (int i = 0; i < count; i++) {

@@ -34,8 +34,9 @@ static double misses(double bytes, double cache)
 
 static int element_bytes(const struct count *c, const struct array *array)
 {
-    const int real = array->buffer == BUFFER_SCRATCH ? c->real_bytes
-                                                     : precision_bytes(c->brief->problem->precision);
+    const int real = array->buffer == BUFFER_SCRATCH
+                         ? c->real_bytes
+                         : precision_bytes(c->brief->problem->precision);
     return array->is_real ? real : 2 * real;
 }
 
@@ -125,13 +126,12 @@ static void count_factors(struct count *c, int position, struct cpu_work *round)
     const struct outline *stage = &tile->stages[position];
     const struct digit *digit = stage->digit == NO_DIGIT ? NULL : &tile->digits[stage->digit];
     const int times = stage->action == ACTION_TURN ? 2 : 1;
-    const bool is_own = tile->lane_digit != NO_DIGIT && digit &&
-                        tile->digits[tile->lane_digit].kind == digit->kind;
+    const bool is_own =
+        tile->lane_digit != NO_DIGIT && digit && tile->digits[tile->lane_digit].kind == digit->kind;
     if (digit && digit->span > 1) {
         const int powers = digit->kept - 1;
-        const int lookups = looks_up_all_powers(tile, position, c->real_bytes)
-                                ? powers
-                                : power_row(powers) + 1;
+        const int lookups =
+            looks_up_all_powers(tile, position, c->real_bytes) ? powers : power_row(powers) + 1;
         round->arithmetic += 4 * (2 * powers - lookups);
         count_lookups(c, round, lookups, stage_transposes(tile, position));
         c->table_bytes += 2.0 * c->real_bytes * lookups * digit->span;
@@ -172,8 +172,9 @@ static void count_stage(struct count *c, int position)
     const struct tile *tile = c->tile;
     const struct outline *stage = &tile->stages[position];
     const bool takes_reals = stage->digit == 0 && tile_halves(tile);
-    const struct dag *dag = butterfly(
-        &c->brief->butterflies, takes_reals ? BUTTERFLY_FROM_REAL : BUTTERFLY_COMPLEX, stage->radix);
+    const struct dag *dag =
+        butterfly(&c->brief->butterflies, takes_reals ? BUTTERFLY_FROM_REAL : BUTTERFLY_COMPLEX,
+                  stage->radix);
     const int times = stage->action == ACTION_TURN ? 2 : 1;
     struct cpu_work round = {.rounds = 1, .arithmetic = times * dag_instructions(dag)};
     const int excess = dag->output_count + 4 - c->brief->profile->thread_registers;
@@ -222,7 +223,8 @@ static double streams(const struct count *c, enum side side)
     const int element = element_bytes(c, tile->pass->sides[side]);
     const struct digit *own = stage->digit == NO_DIGIT ? NULL : &tile->digits[stage->digit];
     const struct digit *lane = stage->order_count ? &tile->digits[stage->order[0]] : NULL;
-    const double by_lanes = lane ? (double)(c->lanes * element * digit_stride(tile, lane, side)) : 0;
+    const double by_lanes =
+        lane ? (double)(c->lanes * element * digit_stride(tile, lane, side)) : 0;
     const double by_points = own && !tile->lanes.relays[side]
                                  ? (double)(own->radix * element * digit_stride(tile, own, side))
                                  : 0;
@@ -252,15 +254,16 @@ static void count_array(struct count *c, enum side side)
         run *= gap ? 1 : box.extents[i];
     }
     const bool is_halved = pass->fold.length && !pass->fold.radix && side == SIDE_FREQUENCY;
-    const bool is_padded = pass->convolved_length && side == SIDE_TIME && !pass->sides[side]->pitch &&
-                           tile_continued_piece(tile) < 0;
+    const bool is_padded = pass->convolved_length && side == SIDE_TIME &&
+                           !pass->sides[side]->pitch && tile_continued_piece(tile) < 0;
     points /= is_halved || is_padded ? 2 : 1;
     const double lines = points * element / LINE;
     const double runs = gap ? points / (double)run : 0;
     const double beyond_l2 = misses(c->data_bytes, L2_BYTES);
     const double beyond_l3 = misses(c->data_bytes, c->brief->profile->shared_cache);
     const bool is_second = pass->sides[0]->buffer == pass->sides[1]->buffer && side == 1;
-    const double share = is_second ? misses((double)(box.points * c->lanes * element), L2_BYTES) : 1;
+    const double share =
+        is_second ? misses((double)(box.points * c->lanes * element), L2_BYTES) : 1;
     const double scattered = misses(streams(c, side), PREFETCHED_STREAMS);
     c->work.l2_lines += lines * misses(c->data_bytes, L1_BYTES);
     c->work.l3_lines += share * lines * beyond_l2;
@@ -278,9 +281,10 @@ static void count_local_memory(struct count *c)
     const double point_bytes = 2.0 * c->real_bytes;
     const double bytes = point_bytes * (double)lane_local_points(tile);
     const int relays = tile->lanes.relays[0] + tile->lanes.relays[1];
-    const double lines = c->tiles * point_bytes / LINE *
-                         (tile->local_points ? tile->local_points * (tile->stage_count + 2.0 * relays)
-                                             : 2 * bytes / point_bytes);
+    const double lines =
+        c->tiles * point_bytes / LINE *
+        (tile->local_points ? tile->local_points * (tile->stage_count + 2.0 * relays)
+                            : 2 * bytes / point_bytes);
     /* The arrays pass through the same caches. */
     const double footprint = bytes + point_bytes * tile->local_points + c->table_bytes;
     c->work.l2_local_lines = lines * misses(footprint, L1_BYTES);

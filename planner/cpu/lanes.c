@@ -104,8 +104,9 @@ struct spelling spell_stage(const struct tile *tile, int position)
     int open_lanes = tile->lanes.count;
     for (int i = 0; i < stage->order_count;) {
         struct run_of_digits run = {1, stage->sizes[i], 0};
-        for (i++; stage_transposes(tile, position) && i < stage->order_count && open_lanes > 1 &&
-                  continues(tile, &tile->digits[stage->order[i - 1]], &tile->digits[stage->order[i]]);
+        for (i++;
+             stage_transposes(tile, position) && i < stage->order_count && open_lanes > 1 &&
+             continues(tile, &tile->digits[stage->order[i - 1]], &tile->digits[stage->order[i]]);
              i++) {
             run.count++;
             run.length *= stage->sizes[i];
@@ -144,8 +145,8 @@ struct relay relay_of(const struct tile *tile, enum side side)
             continue;
         }
         int i = relay.count++;
-        for (; i > 0 && pass->pieces[relay.pieces[i - 1]].strides[side] >
-                            pass->pieces[at].strides[side];
+        for (; i > 0 &&
+               pass->pieces[relay.pieces[i - 1]].strides[side] > pass->pieces[at].strides[side];
              i--) {
             relay.pieces[i] = relay.pieces[i - 1];
             relay.extents[i] = relay.extents[i - 1];

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    WIDEST_CHUNK = 16,    /* vectors */
+    WIDEST_CHUNK = 16, /* vectors */
 };
 
 static const int radix_caps[] = {8, 12, 16, 25, 32, 64};
@@ -139,8 +139,9 @@ static int64_t choose_radices(struct search *s, int first, int cap, bool prefers
             const bool is_rader = prefers_rader && own == direct &&
                                   suits_rader(piece->hard, (int)max64(cap, ALWAYS_DIRECT));
             chosen->method = is_rader ? METHOD_RADER : METHOD_BLUESTEIN;
-            chosen->inner = is_rader ? factor_evenly(piece->hard - 1, cap)
-                                     : pad_after(s, at, own / direct, cap, 2 * s->capacity / points);
+            chosen->inner = is_rader
+                                ? factor_evenly(piece->hard - 1, cap)
+                                : pad_after(s, at, own / direct, cap, 2 * s->capacity / points);
             points *= chosen->inner.count ? radices_product(&chosen->inner) : 0;
         }
     }
