@@ -5,35 +5,70 @@ enum {
     LARGEST_FACTOR = 64,
 };
 
+static struct precise plus(struct precise x, struct precise y)
+{
+    return (struct precise){x.re + y.re, x.im + y.im};
+}
+
+static struct precise minus(struct precise x, struct precise y)
+{
+    return (struct precise){x.re - y.re, x.im - y.im};
+}
+
+/* The DFT of a column, whose points go to out[0], out[stride], ... Most of a long spectrum's time
+ * is spent in radix 4, which needs no product. */
+static void dft_of_four(const struct precise *column, struct precise *out, int64_t stride)
+{
+    const struct precise evens[] = {plus(column[0], column[2]), minus(column[0], column[2])};
+    const struct precise odds = plus(column[1], column[3]);
+    const struct precise turned = {column[1].im - column[3].im, column[3].re - column[1].re};
+    out[0] = plus(evens[0], odds);
+    out[stride] = plus(evens[1], turned);
+    out[2 * stride] = minus(evens[0], odds);
+    out[3 * stride] = minus(evens[1], turned);
+}
+
+/* The same for any radix, given its roots of unity. */
+static void dft_of_any(const struct precise *column, struct precise *out, int64_t stride,
+                       int64_t radix, const struct precise *turns)
+{
+    for (int64_t q = 0; q < radix; q++) {
+        struct precise sum = column[0];
+        for (int64_t j = 1, turn = q; j < radix; j++) {
+            sum = plus(sum, turn ? precise_product(column[j], turns[turn]) : column[j]);
+            turn += turn + q < radix ? q : q - radix;
+        }
+        out[q * stride] = sum;
+    }
+}
+
 /* A plain Cooley-Tukey DFT of in[0], in[stride], ... where length * stride is the roots' order. */
 static void precise_dft(const struct roots *roots, const struct precise *in, int64_t stride,
                         int64_t length, struct precise *out)
 {
-    if (length == 1) {
-        *out = *in;
-        return;
-    }
-    const int64_t radix = smallest_prime_factor(length);
+    /* Of the powers of two, those of four are 1 modulo 3. */
+    const int64_t prime = largest_prime_factor(length);
+    const int64_t radix = prime == 2 && length % 3 == 1 ? 4 : prime;
     const int64_t rest = length / radix;
     struct precise turns[LARGEST_FACTOR];
     for (int64_t j = 0; j < radix; j++) {
-        precise_dft(roots, in + j * stride, stride * radix, rest, out + j * rest);
-        turns[j] = root_at(roots, j * rest * stride);
+        if (rest > 1) {
+            precise_dft(roots, in + j * stride, stride * radix, rest, out + j * rest);
+        } else {
+            out[j] = in[j * stride];
+        }
+        turns[j] = radix == 4 ? (struct precise){0} : root_at(roots, j * rest * stride);
     }
     for (int64_t k = 0; k < rest; k++) {
         struct precise column[LARGEST_FACTOR];
-        column[0] = out[k];
-        for (int64_t j = 1; j < radix; j++) {
-            column[j] = precise_product(out[j * rest + k], root_at(roots, j * k * stride));
+        for (int64_t j = 0; j < radix; j++) {
+            const struct precise x = out[j * rest + k];
+            column[j] = j && k ? precise_product(x, root_at(roots, j * k * stride)) : x;
         }
-        for (int64_t q = 0; q < radix; q++) {
-            struct precise sum = column[0];
-            for (int64_t j = 1, turn = q; j < radix; j++) {
-                const struct precise term = precise_product(column[j], turns[turn]);
-                sum = (struct precise){sum.re + term.re, sum.im + term.im};
-                turn += turn + q < radix ? q : q - radix;
-            }
-            out[q * rest + k] = sum;
+        if (radix == 4) {
+            dft_of_four(column, out + k, rest);
+        } else {
+            dft_of_any(column, out + k, rest, radix, turns);
         }
     }
 }

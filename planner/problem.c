@@ -57,6 +57,10 @@ static void take_axes(struct problem *problem, const jitfft_desc *desc)
         }
     }
     merge_loops(problem);
+    /* A lone point is a batch of one. */
+    if (problem->count == 0) {
+        insert_axis(problem, 0, (struct axis){1, 1, 1});
+    }
 }
 
 static bool layouts_match(const struct problem *problem, const jitfft_desc *desc)

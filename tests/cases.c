@@ -68,6 +68,12 @@ static void each_pass_uses_the_right_strides(void **state)
           "c2c:f32:4x4:batch=4:inverse:istride=4,16:idist=1:ostride=4,16:odist=1");
 }
 
+static void lengths_of_one_are_copies(void **state)
+{
+    CHECK(plainly, "c2c:f32:1", "c2c:f64:1x1:inverse:inplace", "c2c:f16:1:isplit:ostride=3",
+          "r2c:f32:1", "c2r:f32:1x1", "c2c:f32:1x5:skip=1");
+}
+
 static void even_real_lengths_take_odd_strides(void **state)
 {
     CHECK(plainly, "r2c:f32:64:batch=5:idist=65", "c2r:f32:64:batch=5:odist=67",
@@ -277,6 +283,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_plan_runs_again_and_again),
         cmocka_unit_test(each_pass_uses_the_right_strides),
+        cmocka_unit_test(lengths_of_one_are_copies),
         cmocka_unit_test(even_real_lengths_take_odd_strides),
         cmocka_unit_test(arrays_may_be_aligned_to_one_real),
         cmocka_unit_test(overlapping_outputs_are_refused),

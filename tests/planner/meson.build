@@ -1,4 +1,4 @@
-foreach name : ['butterflies', 'descriptions', 'maps']
+foreach name : ['butterflies', 'descriptions', 'maps', 'scratch']
   program = executable(
     name,
     name + '.c',

@@ -1,0 +1,91 @@
+/* Schedules take no more scratch than the interface promises, on any profile. */
+#include "planner/planner.h"
+#include "tests/random.h"
+#include "tests/suite.h"
+
+enum {
+    DRAWS = 40,
+    MOST_POINTS = 1 << 27,
+};
+
+struct question {
+    jitfft_desc desc;
+    const struct profile *profile;
+    int64_t scratch_bytes, counter_bytes;
+};
+
+static jitfft_status answer(struct arena *arena, void *context)
+{
+    struct question *question = context;
+    struct problem problem;
+    int64_t batch = 0;
+    const struct schedule *schedule = NULL;
+    assert_ok(problem_from_desc(&question->desc, &problem, &batch));
+    assert_ok(plan_schedules(arena, &problem, question->profile, &schedule, &(int){1}));
+    question->scratch_bytes = amount_for(schedule_program(schedule)->scratch_bytes, batch);
+    question->counter_bytes = amount_for(schedule_program(schedule)->counter_bytes, batch);
+    return JITFFT_OK;
+}
+
+static int64_t draw_smooth(uint64_t *random, int64_t most)
+{
+    static const int factors[] = {2, 2, 2, 2, 3, 3, 5, 7, 11, 13};
+    int64_t length = 2;
+    for (int factor = 1; length * factor <= most;) {
+        length *= factor;
+        factor = factors[random_below(random, COUNT_OF(factors))];
+    }
+    return length;
+}
+
+static void smooth_complex_transforms_out_of_place_need_only_counters(void **state)
+{
+    (void)state;
+    uint64_t random = 1;
+    for (int i = 0; profile_at(i); i++) {
+        for (int draw = 0; draw < DRAWS; draw++) {
+            struct question question = {.profile = profile_at(i)};
+            jitfft_desc *desc = &question.desc;
+            const bool is_wide = question.profile->has_f64 && one_in(&random, 2);
+            desc->precision = is_wide ? JITFFT_F64 : JITFFT_F32;
+            int64_t room = MOST_POINTS;
+            for (int axis = (int)random_below(&random, 3); axis >= 0; axis--) {
+                desc->n[axis] = draw_smooth(&random, random_size(&random, 2, max64(room, 2)));
+                room /= desc->n[axis];
+            }
+            desc->batch = one_in(&random, 2) ? 1 : room;
+            assert_ok(arena_run(answer, &question));
+            if (question.scratch_bytes > 0 || question.counter_bytes > MOST_POINTS / 128) {
+                char shape[JITFFT_MAX_SHAPE];
+                assert_ok(jitfft_shape_print(desc, shape, sizeof shape));
+                fail_msg("%s on %s", shape, question.profile->name);
+            }
+        }
+    }
+}
+
+static void short_transforms_need_nothing(void **state)
+{
+    (void)state;
+    uint64_t random = 2;
+    for (int i = 0; profile_at(i); i++) {
+        for (int draw = 0; draw < DRAWS; draw++) {
+            struct question question = {.profile = profile_at(i)};
+            question.desc = (jitfft_desc){.kind = (jitfft_kind)random_below(&random, 3),
+                                          .n = {random_size(&random, 1, 256)},
+                                          .batch = random_size(&random, 1, 1 << 18),
+                                          .inplace = one_in(&random, 2)};
+            assert_ok(arena_run(answer, &question));
+            assert_int_equal(question.scratch_bytes + question.counter_bytes, 0);
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(smooth_complex_transforms_out_of_place_need_only_counters),
+        cmocka_unit_test(short_transforms_need_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
