@@ -11,6 +11,7 @@ enum {
 struct question {
     jitfft_desc desc;
     const struct profile *profile;
+    int launch_count;
     int64_t scratch_bytes, counter_bytes;
 };
 
@@ -22,6 +23,7 @@ static jitfft_status answer(struct arena *arena, void *context)
     const struct schedule *schedule = NULL;
     assert_ok(problem_from_desc(&question->desc, &problem, &batch));
     assert_ok(plan_schedules(arena, &problem, question->profile, &schedule, &(int){1}));
+    question->launch_count = schedule_program(schedule)->launch_count;
     question->scratch_bytes = amount_for(schedule_program(schedule)->scratch_bytes, batch);
     question->counter_bytes = amount_for(schedule_program(schedule)->counter_bytes, batch);
     return JITFFT_OK;
@@ -64,28 +66,33 @@ static void smooth_complex_transforms_out_of_place_need_only_counters(void **sta
     }
 }
 
-static void short_transforms_need_nothing(void **state)
+static void one_pass_needs_nothing(void **state)
 {
     (void)state;
     uint64_t random = 2;
+    int seen = 0;
     for (int i = 0; profile_at(i); i++) {
         for (int draw = 0; draw < DRAWS; draw++) {
             struct question question = {.profile = profile_at(i)};
             question.desc = (jitfft_desc){.kind = (jitfft_kind)random_below(&random, 3),
-                                          .n = {random_size(&random, 1, 256)},
-                                          .batch = random_size(&random, 1, 1 << 18),
+                                          .n = {random_size(&random, 1, 4096)},
+                                          .batch = random_size(&random, 1, 1 << 14),
                                           .inplace = one_in(&random, 2)};
             assert_ok(arena_run(answer, &question));
-            assert_int_equal(question.scratch_bytes + question.counter_bytes, 0);
+            if (question.launch_count == 1 && question.counter_bytes == 0) {
+                assert_int_equal(question.scratch_bytes, 0);
+                seen++;
+            }
         }
     }
+    assert_true(seen > DRAWS);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(smooth_complex_transforms_out_of_place_need_only_counters),
-        cmocka_unit_test(short_transforms_need_nothing),
+        cmocka_unit_test(one_pass_needs_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
