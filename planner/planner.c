@@ -10,6 +10,7 @@
 
 enum {
     LONGEST_CHAIN = 5,
+    LEAST_LOCAL = 64,
     SPARE_FINALISTS = 7, /* padding their local memory may change their order */
 };
 
@@ -142,11 +143,15 @@ jitfft_status plan_with_model(struct arena *arena, const struct problem *problem
     s->brief.model = model;
     s->wanted = *count + SPARE_FINALISTS;
 
-    int cuts_count = 0;
-    const struct cuts *cuts = (profile->target == TARGET_HOST ? find_cpu_cuts : find_cuts)(
-        arena, s->brief.problem, profile, *count > 8, &cuts_count);
-    for (int i = 0; i < cuts_count; i++) {
-        try_cuts(s, &cuts[i]);
+    /* Cuts know only roughly what a tile holds. If no tiling fits them, they are made smaller. */
+    struct profile modest = *profile;
+    for (; s->draft_count == 0 && modest.block_local >= LEAST_LOCAL; modest.block_local /= 2) {
+        int cuts_count = 0;
+        const struct cuts *cuts = (profile->target == TARGET_HOST ? find_cpu_cuts : find_cuts)(
+            arena, s->brief.problem, &modest, *count > 8, &cuts_count);
+        for (int i = 0; i < cuts_count; i++) {
+            try_cuts(s, &cuts[i]);
+        }
     }
     if (s->draft_count == 0) {
         return FAIL(JITFFT_ERROR_UNSUPPORTED,

@@ -1,6 +1,15 @@
 # Stands for a test that cannot be built here. Its argument says why.
 skipped = find_program('skipped.sh')
 
+add_test_setup(
+  'default',
+  env: {
+    'LSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'leaks.supp',
+    'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+  },
+  is_default: true,
+)
+
 subdir('checker')
 
 executable('try', 'try.c', dependencies: checker)

@@ -1,4 +1,4 @@
-foreach name : ['butterflies', 'descriptions', 'maps', 'scratch']
+foreach name : ['butterflies', 'descriptions', 'maps', 'schedules']
   program = executable(
     name,
     name + '.c',

@@ -1,4 +1,6 @@
-/* Schedules take no more scratch than the interface promises, on any profile. */
+/* On any profile, a valid description has a schedule, which takes no more scratch than promised. */
+#include "base/error.h"
+#include "planner/numbers.h"
 #include "planner/planner.h"
 #include "tests/random.h"
 #include "tests/suite.h"
@@ -22,11 +24,55 @@ static jitfft_status answer(struct arena *arena, void *context)
     int64_t batch = 0;
     const struct schedule *schedule = NULL;
     assert_ok(problem_from_desc(&question->desc, &problem, &batch));
-    assert_ok(plan_schedules(arena, &problem, question->profile, &schedule, &(int){1}));
+    TRY(plan_schedules(arena, &problem, question->profile, &schedule, &(int){1}));
     question->launch_count = schedule_program(schedule)->launch_count;
     question->scratch_bytes = amount_for(schedule_program(schedule)->scratch_bytes, batch);
     question->counter_bytes = amount_for(schedule_program(schedule)->counter_bytes, batch);
     return JITFFT_OK;
+}
+
+static void require(bool holds, const struct question *question, const char *complaint)
+{
+    char shape[JITFFT_MAX_SHAPE];
+    if (!holds && jitfft_shape_print(&question->desc, shape, sizeof shape) == JITFFT_OK) {
+        fail_msg("%s on %s: %s", shape, question->profile->name, complaint);
+    }
+}
+
+static void ask(struct question *question)
+{
+    const bool is_answered = arena_run(answer, question) == JITFFT_OK;
+    require(is_answered, question, jitfft_last_error());
+}
+
+static jitfft_precision draw_precision(uint64_t *random, const struct profile *profile)
+{
+    return profile->has_f64 && one_in(random, 2) ? JITFFT_F64 : JITFFT_F32;
+}
+
+static void convolutions_that_nearly_fill_a_tile_are_planned(void **state)
+{
+    (void)state;
+    uint64_t random = 3;
+    for (int i = 0; profile_at(i); i++) {
+        for (int draw = 0; draw < DRAWS; draw++) {
+            struct question question = {.profile = profile_at(i)};
+            jitfft_desc *desc = &question.desc;
+            desc->kind = (jitfft_kind)random_below(&random, 3);
+            desc->precision = draw_precision(&random, question.profile);
+            const int64_t room =
+                question.profile->block_local / (2 * precision_bytes(desc->precision));
+            int64_t prime = random_size(&random, room / 6, room);
+            while (smallest_prime_factor(prime) < prime) {
+                prime++;
+            }
+            desc->n[0] = 1 + random_below(&random, 3);
+            desc->n[1] = prime * (1 + random_below(&random, 4));
+            desc->batch = one_in(&random, 4) ? 1 : 2000;
+            desc->inplace = one_in(&random, 2);
+            ask(&question);
+        }
+    }
 }
 
 static int64_t draw_smooth(uint64_t *random, int64_t most)
@@ -48,20 +94,16 @@ static void smooth_complex_transforms_out_of_place_need_only_counters(void **sta
         for (int draw = 0; draw < DRAWS; draw++) {
             struct question question = {.profile = profile_at(i)};
             jitfft_desc *desc = &question.desc;
-            const bool is_wide = question.profile->has_f64 && one_in(&random, 2);
-            desc->precision = is_wide ? JITFFT_F64 : JITFFT_F32;
+            desc->precision = draw_precision(&random, question.profile);
             int64_t room = MOST_POINTS;
             for (int axis = (int)random_below(&random, 3); axis >= 0; axis--) {
                 desc->n[axis] = draw_smooth(&random, random_size(&random, 2, max64(room, 2)));
                 room /= desc->n[axis];
             }
             desc->batch = one_in(&random, 2) ? 1 : room;
-            assert_ok(arena_run(answer, &question));
-            if (question.scratch_bytes > 0 || question.counter_bytes > MOST_POINTS / 128) {
-                char shape[JITFFT_MAX_SHAPE];
-                assert_ok(jitfft_shape_print(desc, shape, sizeof shape));
-                fail_msg("%s on %s", shape, question.profile->name);
-            }
+            ask(&question);
+            require(question.scratch_bytes == 0, &question, "it takes scratch");
+            require(question.counter_bytes <= MOST_POINTS / 128, &question, "too many counters");
         }
     }
 }
@@ -78,7 +120,7 @@ static void one_pass_needs_nothing(void **state)
                                           .n = {random_size(&random, 1, 4096)},
                                           .batch = random_size(&random, 1, 1 << 14),
                                           .inplace = one_in(&random, 2)};
-            assert_ok(arena_run(answer, &question));
+            ask(&question);
             if (question.launch_count == 1 && question.counter_bytes == 0) {
                 assert_int_equal(question.scratch_bytes, 0);
                 seen++;
@@ -91,6 +133,7 @@ static void one_pass_needs_nothing(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(convolutions_that_nearly_fill_a_tile_are_planned),
         cmocka_unit_test(smooth_complex_transforms_out_of_place_need_only_counters),
         cmocka_unit_test(one_pass_needs_nothing),
     };
