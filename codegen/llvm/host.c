@@ -1,6 +1,7 @@
 /* Lowers a kernel for the host: its function, its masks, and its arithmetic. */
 #include "codegen/llvm/host.h"
 
+#include <llvm-c/Support.h>
 #include <string.h>
 
 LLVMValueRef as_vector(const struct host *h, LLVMValueRef value)
@@ -156,6 +157,11 @@ static void start_kernel(struct lowering *l)
     LLVMTypeRef pointer = LLVMPointerType(LLVMInt8Type(), 0);
     LLVMTypeRef types[] = {pointer, pointer, LLVMInt32Type(), LLVMInt32Type()};
     start_function(l, KERNEL_NAME, LLVMVoidType(), types, COUNT_OF(types));
+    /* Or else every vector that is spilled would straddle two lines of the cache. */
+    const unsigned kind = LLVMGetEnumAttributeKindForName("alignstack", strlen("alignstack"));
+    LLVMAddAttributeAtIndex(
+        l->function, LLVMAttributeFunctionIndex,
+        LLVMCreateEnumAttribute(LLVMGetGlobalContext(), kind, HOST_LOCAL_ALIGNMENT));
     for (int i = 0; i < BUFFER_LOCAL; i++) {
         l->buffers[i] = load_argument(l, pointer, offsetof(struct host_arguments, buffers[i]));
     }
@@ -174,8 +180,21 @@ static void start_kernel(struct lowering *l)
     l->block = open_loop(l, first, end);
 }
 
+/* An x86 processor reorders instructions itself, so LLVM's doing so would only add spills. */
+static void keep_order(const struct profile *profile)
+{
+    static const char *const options[] = {"jitfft", "-enable-misched=false",
+                                          "-disable-machine-licm"};
+    if (strncmp(profile->triple, "x86", strlen("x86")) == 0) {
+        LLVMParseCommandLineOptions(COUNT_OF(options), options, "");
+    }
+}
+
 static void lower_kernel(struct lowering *l)
 {
+    l->kernel = order_for_registers(l->arena, l->kernel);
+    l->ranges = ir_find_ranges(l->arena, l->kernel);
+    keep_order(l->profile);
     const int count = l->kernel->header.count;
     struct host h = {
         .l = l,

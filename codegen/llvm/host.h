@@ -44,6 +44,11 @@ struct host {
     struct tile **tiles;             /* for each access, once it is known */
 };
 
+/* The same kernel, with its instructions in an order that keeps fewer values alive. */
+const struct ir_kernel *order_for_registers(struct arena *arena, const struct ir_kernel *kernel);
+
+bool buffers_may_overlap(enum buffer a, enum buffer b);
+
 LLVMValueRef as_vector(const struct host *h, LLVMValueRef value);
 
 /* A constant vector. */

@@ -2,11 +2,6 @@
  * neighbouring scalars in each lane. */
 #include "codegen/llvm/host.h"
 
-static bool may_overlap(enum buffer a, enum buffer b)
-{
-    return a == b || (a <= BUFFER_OUT_IMAG && b <= BUFFER_OUT_IMAG && (a ^ b) != 1);
-}
-
 static bool is_access(const struct ir_instruction *instruction)
 {
     return instruction->operation == IR_LOAD || instruction->operation == IR_STORE;
@@ -30,7 +25,7 @@ static bool is_fence(const struct ir_instruction *access, const struct ir_instru
     if (access->operation == other->operation) {
         return false;
     }
-    return may_overlap(access->access.buffer, other->access.buffer);
+    return buffers_may_overlap(access->access.buffer, other->access.buffer);
 }
 
 static bool fills_vectors_alone(const struct host *h, const struct ir_instruction *access)

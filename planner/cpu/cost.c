@@ -101,7 +101,8 @@ static void count_array_access(const struct count *c, int position, enum side si
         const struct piece *piece = &tile->pass->pieces[fastest->piece];
         const bool is_ragged = fastest->kind == DIGIT_LOOP
                                    ? piece->length % tile->chunks[fastest->piece] != 0
-                                   : spelling.runs[0].room > spelling.runs[0].length;
+                                   : spelling.runs[0].room > spelling.runs[0].length &&
+                                         !steps_back(tile, position, spelling.runs[0]);
         count_accesses(round, loads, accesses, share * run / c->lanes);
         round->shuffles += accesses + points * (parts - 2);
         round->masked += is_ragged || folds ? accesses : 0;

@@ -38,6 +38,14 @@ static inline bool stage_transposes(const struct tile *tile, int position)
     return tile->lane_digit != NO_DIGIT && tile->stages[position].digit == tile->lane_digit;
 }
 
+/* Whether the last vector of a stage's leading run overlaps the one before, in place of a mask. The
+ * stage that transposes can afford that, since it does not write where it reads. */
+static inline bool steps_back(const struct tile *tile, int position, struct run_of_digits run)
+{
+    return stage_transposes(tile, position) && run.length > tile->lanes.count &&
+           run.length < run.room;
+}
+
 static inline bool piece_has_lanes(const struct tile *tile, int piece)
 {
     return tile->lane_digit != NO_DIGIT && tile->lanes.piece == piece;

@@ -18,11 +18,19 @@ void spell_lanes(struct place *p, int position)
     const struct outline *outline = p->outline;
     const struct spelling spelling = spell_stage(p->tile, position);
     const struct map *item = map_variable(p->m, VARIABLE_ITEM, spelling.items);
+    const int lanes = p->tile->lanes.count;
     p->within = map_constant(p->m, 1);
     for (int r = 0, i = 0; r < spelling.count; r++) {
         const struct run_of_digits run = spelling.runs[r];
         const struct map *value = map_take_digit(p->m, &item, run.room);
-        p->within = map_product(p->m, p->within, map_less(p->m, value, run.length));
+        if (r == 0 && steps_back(p->tile, position, run)) {
+            const struct map *vector = value;
+            map_take_digit(p->m, &vector, lanes);
+            value = map_add(p->m, value, map_at_least(p->m, vector, run.room / lanes - 1),
+                            run.length - run.room);
+        } else {
+            p->within = map_product(p->m, p->within, map_less(p->m, value, run.length));
+        }
         p->leading_run = r == 0 ? value : p->leading_run;
         for (const int last = i + run.count - 1; i < last; i++) {
             p->digits[outline->order[i]] = map_take_digit(p->m, &value, outline->sizes[i]);
@@ -54,7 +62,12 @@ static struct access lane_table_access(const struct place *p, const struct table
     const struct table_lanes *lanes = &table->lanes;
     const struct map *outer = map_add(m, column, lane, -lanes->weight);
     const struct map *inner = map_take_digit(m, &outer, lanes->weight * lanes->length);
-    const struct map *offset = map_take_digit(m, &lane, lanes->count);
+    const struct map *offset = lane;
+    if (lanes->count < lanes->room) {
+        offset = map_take_digit(m, &lane, lanes->count);
+    } else {
+        lane = map_constant(m, 0);
+    }
     const struct map *vector = map_add(m, lane, outer, lanes->room / lanes->count);
     vector = map_add(m, row, map_add(m, inner, vector, lanes->weight), table->rows);
 
@@ -78,7 +91,8 @@ static struct table_lanes twiddle_lanes(const struct tile *tile, int position)
         return no_lanes;
     }
     const struct run_of_digits run = spell_stage(tile, position).runs[0];
-    return (struct table_lanes){min64(run.room, tile->lanes.count), run.length, run.room, 1};
+    const int count = steps_back(tile, position, run) ? run.room : tile->lanes.count;
+    return (struct table_lanes){min64(run.room, count), run.length, run.room, 1};
 }
 
 bool looks_up_all_powers(const struct tile *tile, int position, int real_bytes)
