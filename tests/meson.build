@@ -4,6 +4,7 @@ skipped = find_program('skipped.sh')
 add_test_setup(
   'default',
   env: {
+    'ASAN_OPTIONS': 'verify_asan_link_order=0', # some tests preload a library
     'LSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'leaks.supp',
     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
   },

@@ -60,8 +60,7 @@ if have_peers and is_variable('mock_cuda')
     'cufft_on_mock',
     jitfft_command,
     args: ['exec', on_mock],
-    # The preloaded library comes before a sanitizer's.
-    env: front_cache + {'ASAN_OPTIONS': 'verify_asan_link_order=0'},
+    env: front_cache,
     depends: [compiler, libcuffts],
     suite: 'front',
     timeout: 300,

@@ -9,6 +9,8 @@ import pytest
 @pytest.fixture(autouse=True)
 def workplace(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
+    # Meson points it at the build, whose libraries would then stand in for installed ones.
+    monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)
     for name in list(os.environ):
         if name.startswith("JITFFT_") and name != "JITFFT_DEVICE":
             monkeypatch.delenv(name)
