@@ -5,6 +5,35 @@ enum {
     LARGEST_FACTOR = 64,
 };
 
+static int64_t square_mod(int64_t x, int64_t modulus)
+{
+    /* Past 2^31 the square overflows, so the high bits of x are multiplied in apart. */
+    const int64_t size = x < 0 ? -x : x;
+    const int64_t high = (size >> 20) * size % modulus;
+    return ((high << 20) + (size & 0xfffff) * size) % modulus;
+}
+
+/* h, whose values are computed where they are needed: a long one would fill the memory. */
+struct filter {
+    int64_t n, m;
+    struct roots half_steps; /* of order 2n */
+    struct roots roots;      /* of order m */
+    const int *elements;     /* for Rader: the element at each position */
+    int64_t offset;          /* for Bluestein: c^2 */
+};
+
+static struct precise filter_at(const struct filter *h, int64_t j)
+{
+    if (h->elements) {
+        return root_at(&h->half_steps, 2 * (int64_t)h->elements[j]);
+    }
+    if (j > 2 * h->n - 2) {
+        return (struct precise){0};
+    }
+    const int64_t exponent = square_mod(j - (h->n - 1), 2 * h->n) + h->offset;
+    return root_at(&h->half_steps, exponent < 2 * h->n ? exponent : exponent - 2 * h->n);
+}
+
 static struct precise plus(struct precise x, struct precise y)
 {
     return (struct precise){x.re + y.re, x.im + y.im};
@@ -42,9 +71,9 @@ static void dft_of_any(const struct precise *column, struct precise *out, int64_
     }
 }
 
-/* A plain Cooley-Tukey DFT of in[0], in[stride], ... where length * stride is the roots' order. */
-static void precise_dft(const struct roots *roots, const struct precise *in, int64_t stride,
-                        int64_t length, struct precise *out)
+/* A plain Cooley-Tukey DFT of h[-first], h[-first - stride], ... where length * stride is m. */
+static void precise_dft(const struct filter *h, int64_t first, int64_t stride, int64_t length,
+                        struct precise *out)
 {
     /* Of the powers of two, those of four are 1 modulo 3. */
     const int64_t prime = largest_prime_factor(length);
@@ -52,18 +81,19 @@ static void precise_dft(const struct roots *roots, const struct precise *in, int
     const int64_t rest = length / radix;
     struct precise turns[LARGEST_FACTOR];
     for (int64_t j = 0; j < radix; j++) {
+        const int64_t at = first + j * stride;
         if (rest > 1) {
-            precise_dft(roots, in + j * stride, stride * radix, rest, out + j * rest);
+            precise_dft(h, at, stride * radix, rest, out + j * rest);
         } else {
-            out[j] = in[j * stride];
+            out[j] = filter_at(h, at ? h->m - at : 0);
         }
-        turns[j] = radix == 4 ? (struct precise){0} : root_at(roots, j * rest * stride);
+        turns[j] = radix == 4 ? (struct precise){0} : root_at(&h->roots, j * rest * stride);
     }
     for (int64_t k = 0; k < rest; k++) {
         struct precise column[LARGEST_FACTOR];
         for (int64_t j = 0; j < radix; j++) {
             const struct precise x = out[j * rest + k];
-            column[j] = j && k ? precise_product(x, root_at(roots, j * k * stride)) : x;
+            column[j] = j && k ? precise_product(x, root_at(&h->roots, j * k * stride)) : x;
         }
         if (radix == 4) {
             dft_of_four(column, out + k, rest);
@@ -71,14 +101,6 @@ static void precise_dft(const struct roots *roots, const struct precise *in, int
             dft_of_any(column, out + k, rest, radix, turns);
         }
     }
-}
-
-static int64_t square_mod(int64_t x, int64_t modulus)
-{
-    /* Past 2^31 the square overflows, so the high bits of x are multiplied in apart. */
-    const int64_t size = x < 0 ? -x : x;
-    const int64_t high = (size >> 20) * size % modulus;
-    return ((high << 20) + (size & 0xfffff) * size) % modulus;
 }
 
 const struct precise *convolution_chirp(struct arena *arena, int64_t n)
@@ -108,24 +130,23 @@ const int *rader_positions(struct arena *arena, int64_t prime)
 const struct precise *convolution_spectrum(struct arena *arena, enum method method, int64_t n,
                                            int64_t m)
 {
-    /* H is the inverse DFT of h, which is the forward DFT of h reversed. */
-    struct precise *reversed = NEW_ARRAY(arena, struct precise, m);
-    const struct roots half_steps = roots_of(arena, 2 * n);
+    struct filter h = {.n = n,
+                       .m = m,
+                       .half_steps = roots_of(arena, 2 * n),
+                       .roots = roots_of(arena, m),
+                       .offset = square_mod(n - 1, 2 * n)};
     if (method == METHOD_RADER) {
         const int *positions = rader_positions(arena, n);
-        for (int64_t element = 1; element < n; element++) {
-            reversed[(m - positions[element]) % m] = root_at(&half_steps, 2 * element);
+        int *elements = NEW_ARRAY(arena, int, n);
+        for (int element = 0; element < n; element++) {
+            elements[positions[element]] = element;
         }
-    } else {
-        for (int64_t j = 0; j <= 2 * n - 2 && j < m; j++) {
-            const int64_t exponent = square_mod(j - (n - 1), 2 * n) + square_mod(n - 1, 2 * n);
-            reversed[(m - j) % m] = root_at(&half_steps, exponent % (2 * n));
-        }
+        h.elements = elements;
     }
 
+    /* H is the inverse DFT of h, which is the forward DFT of h reversed. */
     struct precise *spectrum = NEW_ARRAY(arena, struct precise, m);
-    const struct roots roots = roots_of(arena, m);
-    precise_dft(&roots, reversed, 1, m, spectrum);
+    precise_dft(&h, 0, 1, m, spectrum);
     for (int64_t k = 0; k < m; k++) {
         spectrum[k].re /= (long double)m;
         spectrum[k].im /= (long double)m;
