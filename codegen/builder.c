@@ -233,6 +233,13 @@ struct ir_pair ir_load(struct builder *b, struct ir_address address)
     return (struct ir_pair){first, pair ? IR(b, IR_SECOND, type, first) : 0};
 }
 
+void ir_prefetch(struct builder *b, struct ir_address address)
+{
+    struct ir_instruction prefetch = reaching(b, address);
+    prefetch.operation = IR_PREFETCH;
+    ir_emit(b, prefetch);
+}
+
 void ir_store(struct builder *b, struct ir_address address, struct ir_pair value)
 {
     if (equals(b, address.predicate, 0)) {

@@ -55,6 +55,7 @@ struct ir_pair {
 
 /* With a width of 1, `im` is no value. */
 struct ir_pair ir_load(struct builder *b, struct ir_address address);
+void ir_prefetch(struct builder *b, struct ir_address address);
 void ir_store(struct builder *b, struct ir_address address, struct ir_pair value);
 
 struct ir_pair ir_cadd(struct builder *b, struct ir_pair x, struct ir_pair y);

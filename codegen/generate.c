@@ -14,7 +14,37 @@ static ir_value less(struct generator *g, ir_value x, ir_value y)
     return IR(g->b, IR_LESS, IR_BOOL, x, y);
 }
 
-static void generate_sweep(struct generator *g, const struct sweep *sweep)
+static ir_value quotient(struct generator *g, ir_value x, int64_t divisor)
+{
+    return IR(g->b, IR_DIV, IR_I32, x, integer(g, divisor));
+}
+
+static ir_value modulo(struct generator *g, ir_value x, int64_t divisor)
+{
+    return IR(g->b, IR_MOD, IR_I32, x, integer(g, divisor));
+}
+
+static ir_value is_within(struct generator *g, ir_value x, int64_t first, ir_value end)
+{
+    const ir_value has_begun = less(g, integer(g, first - 1), x);
+    return ir_and(g->b, has_begun, less(g, x, end));
+}
+
+static void prefetch_tile(struct generator *g, const struct sweep *sweep, int64_t ahead)
+{
+    struct builder *b = g->b;
+    const ir_value own = g->variables[VARIABLE_TILE];
+    const ir_value tile = g->variables[VARIABLE_TILE] = ir_add(b, own, integer(g, ahead));
+    const ir_value chunk = ir_convert(b, IR_I64, quotient(g, tile, sweep->tile.count));
+    const ir_value first = ir_mul(b, chunk, ir_integer(b, IR_I64, sweep->tile.batch_chunk));
+    ir_if(b, less(g, first, g->variables[VARIABLE_BATCH]));
+    prefetch_stage(g, sweep->stages);
+    ir_do(b, IR_END);
+    g->variables[VARIABLE_TILE] = own;
+}
+
+static void generate_sweep(struct generator *g, const struct kernel *kernel,
+                           const struct sweep *sweep)
 {
     if (sweep->relays[0]) {
         generate_stage(g, sweep->relays[0]);
@@ -25,6 +55,23 @@ static void generate_sweep(struct generator *g, const struct sweep *sweep)
             ir_do(g->b, IR_BARRIER);
         }
         generate_stage(g, &sweep->stages[i]);
+        if (i == 0 && kernel->lookahead) {
+            prefetch_tile(g, sweep, kernel->lookahead);
+        }
+    }
+}
+
+static void generate_cluster(struct generator *g, const struct kernel *kernel)
+{
+    const ir_value block = g->variables[VARIABLE_TILE];
+    g->variables[VARIABLE_GROUP] = quotient(g, block, kernel->members);
+    g->variables[VARIABLE_TILE] = modulo(g, block, kernel->members);
+    for (int i = 0; i < kernel->sweep_count; i++) {
+        if (i > 0) {
+            ir_do(g->b, IR_CLUSTER_ARRIVE);
+            ir_do(g->b, IR_CLUSTER_WAIT);
+        }
+        generate_sweep(g, kernel, &kernel->sweeps[i]);
     }
     if (sweep->relays[1]) {
         ir_do(g->b, IR_BARRIER);
@@ -87,7 +134,7 @@ static void generate_link(struct generator *g, const struct kernel *kernel,
         ir_do(b, IR_END);
         ir_do(b, IR_BARRIER);
     }
-    generate_sweep(g, sweep);
+    generate_sweep(g, kernel, sweep);
     if (sweep + 1 < kernel->sweeps + kernel->sweep_count || kernel->chain.ring) {
         ir_do(b, IR_BARRIER);
         if_first_thread(g);
@@ -101,25 +148,23 @@ static void generate_chain(struct generator *g, const struct kernel *kernel)
     struct builder *b = g->b;
     const struct chain *chain = &kernel->chain;
     const ir_value ticket = take_ticket(g, kernel);
-    const ir_value own_sweep = IR(b, IR_MOD, IR_I32, ticket, integer(g, kernel->sweep_count));
-    const ir_value turn = IR(b, IR_DIV, IR_I32, ticket, integer(g, kernel->sweep_count));
-    const ir_value slot = ir_sub(b, turn, ir_mul(b, own_sweep, integer(g, chain->lag)));
+    const ir_value place = modulo(g, ticket, chain->tickets);
     const ir_value batch = ir_convert(b, IR_I32, g->variables[VARIABLE_BATCH]);
-    const ir_value slots = ir_mul(b, batch, integer(g, chain->groups * chain->slots));
-    const ir_value has_begun = less(g, integer(g, -1), slot);
-    ir_if(b, ir_and(b, has_begun, less(g, slot, slots)));
-    g->variables[VARIABLE_GROUP] = IR(b, IR_DIV, IR_I32, slot, integer(g, chain->slots));
-    g->variables[VARIABLE_TILE] = IR(b, IR_MOD, IR_I32, slot, integer(g, chain->slots));
-    for (int i = 0; i < kernel->sweep_count; i++) {
+    const ir_value turns = ir_mul(b, batch, integer(g, chain->groups * chain->turns));
+    for (int64_t i = 0, first = 0; i < kernel->sweep_count; first += kernel->sweeps[i++].quota) {
         const struct sweep *sweep = &kernel->sweeps[i];
-        const ir_value is_this = less(g, integer(g, i - 1), own_sweep);
-        const ir_value is_own = ir_and(b, is_this, less(g, own_sweep, integer(g, i + 1)));
-        ir_if(b, ir_and(b, is_own,
-                        less(g, g->variables[VARIABLE_TILE], integer(g, sweep->tile.count))));
+        const ir_value turn =
+            ir_sub(b, quotient(g, ticket, chain->tickets), integer(g, i * chain->lag));
+        const ir_value is_own = is_within(g, place, first, integer(g, first + sweep->quota));
+        ir_if(b, ir_and(b, is_own, is_within(g, turn, 0, turns)));
+        const ir_value done = ir_mul(b, modulo(g, turn, chain->turns), integer(g, sweep->quota));
+        g->variables[VARIABLE_GROUP] = quotient(g, turn, chain->turns);
+        g->variables[VARIABLE_TILE] = ir_add(b, done, ir_sub(b, place, integer(g, first)));
+        ir_if(b, less(g, g->variables[VARIABLE_TILE], integer(g, sweep->tile.count)));
         generate_link(g, kernel, sweep);
         ir_do(b, IR_END);
+        ir_do(b, IR_END);
     }
-    ir_do(b, IR_END);
 }
 
 struct ir_kernel generate_kernel(struct arena *arena, const struct schedule *schedule, int launch)
@@ -144,10 +189,12 @@ struct ir_kernel generate_kernel(struct arena *arena, const struct schedule *sch
     if (planned->starts_early) {
         ir_do(b, IR_AWAIT_LAUNCH);
     }
-    if (kernel->sweep_count > 1) {
+    if (kernel->chain.tickets) {
         generate_chain(&g, kernel);
+    } else if (kernel->members) {
+        generate_cluster(&g, kernel);
     } else {
-        generate_sweep(&g, kernel->sweeps);
+        generate_sweep(&g, kernel, kernel->sweeps);
     }
     return ir_finish(b);
 }

@@ -145,7 +145,11 @@ static enum ir_type storage_of(jitfft_precision precision)
 static struct ir_address address_of(struct item *item, const struct access *access, int point)
 {
     static const enum ir_hint hints[] = {
-        [REUSE_UNKNOWN] = IR_PLAIN, [REUSE_NEVER] = IR_STREAMING, [REUSE_CHAINED] = IR_COHERENT};
+        [REUSE_UNKNOWN] = IR_PLAIN,
+        [REUSE_NEVER] = IR_STREAMING,
+        [REUSE_CHAINED] = IR_COHERENT,
+        [REUSE_AGAIN] = IR_AGAIN,
+    };
     const struct map *index = bound(item, access->index, point);
     const int64_t offset = index->kind == MAP_SUM ? index->constant : 0;
     struct ir_address address = {
@@ -155,6 +159,9 @@ static struct ir_address address_of(struct item *item, const struct access *acce
         .offset = offset,
         .predicate = item->guard,
     };
+    if (access->member) {
+        address.member = as_type(item, bound(item, access->member, point), IR_I32);
+    }
     if (access->present) {
         const ir_value present = condition_of(item, bound(item, access->present, point));
         address.predicate = item->guard ? ir_and(item->g->b, item->guard, present) : present;
@@ -204,6 +211,11 @@ struct ir_pair load_point(struct item *item, const struct access *access, int po
         value.im = ir_select(b, is_real, ir_real(b, 0), value.im);
     }
     return value;
+}
+
+void prefetch_point(struct item *item, const struct access *access, int point)
+{
+    ir_prefetch(item->g->b, address_of(item, access, point));
 }
 
 void store_point(struct item *item, const struct access *access, int point, struct ir_pair value)

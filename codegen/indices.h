@@ -27,6 +27,7 @@ struct item {
 ir_value item_condition(struct item *item, const struct map *predicate);
 
 struct ir_pair load_point(struct item *item, const struct access *access, int point);
+void prefetch_point(struct item *item, const struct access *access, int point);
 void store_point(struct item *item, const struct access *access, int point, struct ir_pair value);
 
 #endif

@@ -53,7 +53,7 @@ enum ir_type {
     X(CALL, "call", 2, false)       /* the enum ir_function `integer` */                           \
     X(AND, "and", 2, false)         /* bools */                                                    \
     X(SELECT, "select", 3, false)   /* a ? b : c */                                                \
-    X(LOAD, "load", 2, false)       /* see struct ir_access; the first scalar */                   \
+    X(LOAD, "load", 3, false)       /* see struct ir_access; the first scalar */                   \
     X(SECOND, "second", 1, false)   /* the second scalar of the load a */                          \
     X(STORE, "store", 5, true)      /* see struct ir_access */                                     \
     X(IF, "if", 1, true)                                                                           \
@@ -118,6 +118,7 @@ enum ir_function {
 enum ir_hint {
     IR_PLAIN,
     IR_STREAMING, /* not used again: the first to be evicted */
+    IR_AGAIN,     /* the thread loaded it before, and had better not keep it in a register */
     IR_COHERENT,  /* written by other blocks of this launch: never from a unit's own cache */
 };
 
@@ -125,9 +126,9 @@ enum ir_hint {
 enum {
     IR_INDEX,     /* i32 or i64, perhaps negative */
     IR_PREDICATE, /* optional; where it is false nothing is accessed, and a load yields zeros */
+    IR_MEMBER,    /* optional, i32: the local memory is that of this member of the cluster */
     IR_FIRST,     /* the scalar to store */
     IR_NEXT,      /* and the one after it, if the width is 2 */
-    IR_MEMBER,    /* optional, i32: store to the local memory of this member of the cluster */
     IR_MAX_OPERANDS,
 };
 

@@ -31,6 +31,7 @@ static const char *const buffer_names[] = {
 static const char *const hint_names[] = {
     [IR_PLAIN] = "",
     [IR_STREAMING] = " streaming",
+    [IR_AGAIN] = " again",
     [IR_COHERENT] = " coherent",
 };
 

@@ -139,20 +139,63 @@ static void finish_item(struct item *item, const struct stage *stage, int first_
     }
 }
 
+/* A stage that loads from the cluster or stores to it overwrites what other blocks load, so it
+ * stores only once all have loaded. The arithmetic is done while they catch up. */
+static void cross_cluster(struct item *items, int count, const struct stage *stage)
+{
+    struct builder *b = items->g->b;
+    const int last = stage->step_count - 1;
+    if (stage->steps[0].access.buffer == BUFFER_LOCAL) {
+        ir_do(b, IR_CLUSTER_ARRIVE);
+    }
+    for (int i = 0; i < count; i++) {
+        for (int step = 1; step < last; step++) {
+            apply_step(&items[i], &stage->steps[step]);
+        }
+    }
+    ir_do(b, IR_CLUSTER_WAIT);
+    for (int i = 0; i < count; i++) {
+        apply_step(&items[i], &stage->steps[last]);
+    }
+}
+
 /* Items that are loaded together wait for memory together. */
 static void generate_round(struct generator *g, const struct stage *stage, const struct map *first,
                            int count)
 {
+    const bool crosses = stage_pulls(stage) || stage_pushes(stage);
+    if (crosses && stage->steps[0].access.buffer != BUFFER_LOCAL) {
+        ir_do(g->b, IR_CLUSTER_ARRIVE);
+    }
     struct item *items = NEW_ARRAY(g->arena, struct item, count);
     for (int i = 0; i < count; i++) {
         begin_item(g, stage, map_affine(g->m, first, 1, (int64_t)i * g->threads), &items[i]);
-        if (count > 1) {
+        if (count > 1 || crosses) {
             apply_step(&items[i], &stage->steps[0]);
         }
+    }
+    if (crosses) {
+        cross_cluster(items, count, stage);
+        return;
     }
     for (int i = 0; i < count; i++) {
         finish_item(&items[i], stage, count > 1);
     }
+}
+
+void prefetch_stage(struct generator *g, const struct stage *stage)
+{
+    const int64_t rounds = ceil_div(stage->items, g->threads);
+    struct item *item = NEW(g->arena, struct item);
+    g->variables[VARIABLE_ROUND] = ir_loop(g->b, rounds);
+    begin_item(g, stage,
+               map_add(g->m, map_variable(g->m, VARIABLE_THREAD, g->threads),
+                       map_variable(g->m, VARIABLE_ROUND, rounds), g->threads),
+               item);
+    for (int point = 0; point < stage->steps[0].points; point++) {
+        prefetch_point(item, &stage->steps[0].access, point);
+    }
+    ir_do(g->b, IR_END);
 }
 
 void generate_stage(struct generator *g, const struct stage *stage)

@@ -7,4 +7,7 @@
 /* All of its items, spread over the block's threads. */
 void generate_stage(struct generator *g, const struct stage *stage);
 
+/* Asks for what the stage loads. */
+void prefetch_stage(struct generator *g, const struct stage *stage);
+
 #endif

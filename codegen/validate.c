@@ -40,18 +40,13 @@ static const char *check_operands(const struct validator *v, ir_value value)
     return NULL;
 }
 
-static const char *check_store(const struct ir_kernel *kernel, const struct ir_instruction *store,
-                               const enum ir_type *types)
+static const char *check_store(const struct ir_instruction *store, const enum ir_type *types)
 {
     const struct ir_access access = store->access;
     const enum ir_type type = ir_widened(access.storage);
     REQUIRE(access.buffer != BUFFER_TABLES, "the tables are read-only");
     REQUIRE(types[IR_FIRST] == type && types[IR_NEXT] == (access.width == 2 ? type : IR_VOID),
             "the values do not match the storage and width");
-    REQUIRE(types[IR_MEMBER] == IR_VOID ||
-                (types[IR_MEMBER] == IR_I32 && access.buffer == BUFFER_LOCAL &&
-                 kernel->header.cluster_blocks > 1),
-            "a member is an i32, for local memory in a cluster");
     return NULL;
 }
 
@@ -68,10 +63,14 @@ static const char *check_access(const struct ir_kernel *kernel,
     REQUIRE(ir_is_integer(types[IR_INDEX]), "the index is no integer");
     REQUIRE(types[IR_PREDICATE] == IR_VOID || types[IR_PREDICATE] == IR_BOOL,
             "the predicate is no bool");
+    REQUIRE(types[IR_MEMBER] == IR_VOID ||
+                (types[IR_MEMBER] == IR_I32 && access.buffer == BUFFER_LOCAL &&
+                 kernel->header.cluster_blocks > 1),
+            "a member is an i32, for local memory in a cluster");
     const bool is_load = instruction->operation == IR_LOAD;
     REQUIRE((enum ir_type)instruction->type == (is_load ? ir_widened(access.storage) : IR_VOID),
             "the result has the wrong type");
-    return instruction->operation == IR_STORE ? check_store(kernel, instruction, types) : NULL;
+    return instruction->operation == IR_STORE ? check_store(instruction, types) : NULL;
 }
 
 static bool is_right_call(const struct ir_instruction *call, const enum ir_type *types)

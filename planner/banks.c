@@ -12,25 +12,37 @@ enum {
 struct sample {
     int turns;
     int lanes[SAMPLED_TURNS];
-    int16_t values[SAMPLED_TURNS][MAX_TURN][MAX_DIGITS];
+    int values[SAMPLED_TURNS][MAX_TURN][MAX_DIGITS];
 };
 
 static void spell_item(const struct tile *tile, int position, int item, const int **rader_orders,
-                       int16_t *values)
+                       int *values)
 {
     const struct outline *stage = &tile->stages[position];
     for (int i = 0; i < stage->order_count; i++) {
-        const struct digit *digit = &tile->digits[stage->order[i]];
-        int value = item % stage->sizes[i];
+        values[stage->order[i]] = item % stage->sizes[i];
         item /= stage->sizes[i];
+    }
+    if (tile_unfolds(tile, position) && values[0] >= tile->digits[0].kept) {
+        for (int i = 0; i < stage->order_count; i++) {
+            const int at = stage->order[i];
+            if (tile->digits[at].kind != DIGIT_LOOP) {
+                values[at] = tile->digits[at].radix - (at > 0) - values[at];
+            }
+        }
+    } else if (position == 0 && tile_halves(tile)) {
+        values[0] /= 2;
+    }
+    for (int i = 0; i < stage->order_count; i++) {
+        const int hard = stage->order[i];
+        const struct digit *digit = &tile->digits[hard];
         if (digit->kind != DIGIT_HARD) {
-            values[stage->order[i]] = (int16_t)(stage->sizes[i] > digit->kept ? value / 2 : value);
             continue;
         }
-        value = digit->method == METHOD_RADER ? rader_orders[stage->order[i]][value] : value;
-        for (int inner = stage->order[i] + 1; value > 0; inner++) {
-            values[inner] = (int16_t)(value / tile->digits[inner].span);
-            value %= tile->digits[inner].span;
+        int rest = rader_orders[hard] ? rader_orders[hard][values[hard]] : values[hard];
+        for (int inner = hard + 1; rest > 0; inner++) {
+            const struct digit *next = &tile->digits[inner];
+            values[inner] = take_next_digit(&rest, next->radix, next->span, digit_is_apart(next));
         }
     }
 }
@@ -87,9 +99,10 @@ static double tile_conflicts(const struct tile *tile, const struct sample *sampl
 {
     double sum = 0;
     for (int position = 0; position < tile->stage_count; position++) {
-        const bool is_end = position == 0 || position + 1 == tile->stage_count;
+        const int accesses = 2 - tile_reaches(tile, position, SIDE_TIME) -
+                             tile_reaches(tile, position, SIDE_FREQUENCY);
         conflicts[position] = stage_conflicts(tile, &samples[position], banks);
-        sum += (is_end ? 1 : 2) * (conflicts[position] - 1);
+        sum += accesses * (conflicts[position] - 1);
     }
     return sum;
 }

@@ -9,6 +9,8 @@ enum {
     REGISTER_BANKS = 4,   /* a unit's registers are divided among so many schedulers */
     LOCAL_RESERVE = 1024, /* of a GPU's local memory, for each block */
     LOCAL_STEP = 128,
+    RESERVE_STEP = 32 * 1024, /* in which a unit trades local memory for cache */
+    LINE = 128,
     OWN_CACHE = 28 * 1024, /* what a unit caches even when all its local memory is in use */
 };
 
@@ -18,11 +20,30 @@ const struct model fitted_model = {
 #undef X
 };
 
-int64_t local_share(const struct profile *profile, int resident)
+static int block_reserve(const struct profile *profile)
 {
-    const int reserve = profile->unit_local > profile->block_local ? LOCAL_RESERVE : 0;
+    return profile->unit_local > profile->block_local ? LOCAL_RESERVE : 0;
+}
+
+int64_t local_share(const struct profile *profile, int64_t bytes, int resident)
+{
     return min64(profile->block_local,
-                 (int64_t)(profile->unit_local / resident - reserve) / LOCAL_STEP * LOCAL_STEP);
+                 (bytes / resident - block_reserve(profile)) / LOCAL_STEP * LOCAL_STEP);
+}
+
+int64_t local_reserved(const struct profile *profile, const struct load *load)
+{
+    const int64_t each = round_up((int64_t)load->local_bytes, LOCAL_STEP) + block_reserve(profile);
+    const int64_t spare = profile->unit_local - (int64_t)load->resident * each;
+    return profile->unit_local - spare / RESERVE_STEP * RESERVE_STEP;
+}
+
+static double thread_registers(const struct profile *profile, const struct load *load)
+{
+    int64_t warps = (int64_t)load->resident * ceil_div((int64_t)load->threads, profile->lanes);
+    warps = warps > REGISTER_BANKS ? round_up(warps, REGISTER_BANKS) : warps;
+    const int64_t each = profile->unit_registers / (warps * profile->lanes);
+    return (double)min64(each / REGISTER_STEP * REGISTER_STEP, profile->thread_registers);
 }
 
 int resident_blocks(const struct profile *profile, int threads, int registers, int64_t local_bytes)
@@ -32,7 +53,7 @@ int resident_blocks(const struct profile *profile, int threads, int registers, i
     warps -= warps > REGISTER_BANKS ? warps % REGISTER_BANKS : 0;
     warps = min64(warps, profile->unit_threads / profile->lanes);
     int resident = (int)min64(profile->unit_blocks, warps / ceil_div(threads, profile->lanes));
-    while (resident > 0 && local_bytes > local_share(profile, resident)) {
+    while (resident > 0 && local_bytes > local_share(profile, profile->unit_local, resident)) {
         resident--;
     }
     return resident;
@@ -45,13 +66,12 @@ static double step(double x)
     return power / (1 + power);
 }
 
-static double cache_bytes(const struct model *m, const struct profile *profile,
-                          const struct load *load)
+static double cache_bytes(const struct model *m, const struct load *load, double own_cache)
 {
     const struct work *w = &load->work;
-    const double own_cache = OWN_CACHE + profile->unit_local - load->resident * load->local_bytes;
     return m->cache_read * w->read_bytes + m->cache_reread * w->reread_bytes +
            m->cache_write * w->written_bytes + m->cache_tear * w->torn_bytes +
+           m->cache_remote * w->remote_bytes +
            m->cache_table * w->table_bytes * step(2 * load->tables / own_cache);
 }
 
@@ -61,7 +81,8 @@ static double memory_bytes(const struct model *m, const struct profile *profile,
     const struct work *w = &load->work;
     const double lost = step(load->chain_bytes / (m->chained_reach * profile->shared_cache));
     return m->memory * w->memory_bytes + m->read_run * w->read_runs +
-           m->written_run * w->written_runs + (m->chained_miss + lost) * w->chained_bytes;
+           m->written_run * w->written_runs + m->page * w->pages +
+           (m->chained_miss + lost) * w->chained_bytes;
 }
 
 struct estimate estimate_launch(const struct model *m, const struct profile *profile,
@@ -76,29 +97,60 @@ struct estimate estimate_launch(const struct model *m, const struct profile *pro
     const double arithmetic =
         load->is_f64 > 0 ? m->f64_arithmetic * profile->f64_slowdown : m->arithmetic;
 
+    const double own_cache =
+        (double)(OWN_CACHE + profile->unit_local - local_reserved(profile, load));
+    const double slack = thread_registers(profile, load) - load->registers;
+    const double spills = m->spill * w->accesses *
+                          (slack > 0 ? exp(-slack / m->spill_slack) : 1 - slack / m->spill_slack);
+    const double missed = uncached * (load->prefetches > 0 ? m->prefetched : 1);
+    const double load_round = m->cached_round + missed * (m->load_round - m->cached_round);
+
     struct estimate e;
     e.issue = unit_seconds * (arithmetic * w->arithmetic + m->access * w->accesses +
                               m->indexing * w->indexing + m->block * w->blocks);
-    e.banks = unit_seconds * (m->local_turn * w->local_turns + m->global_turn * w->global_turns +
-                              m->table_turn * w->table_turns + m->spill * w->spills);
-    e.cache = unit_seconds * hertz * profile->units * byte_seconds * cache_bytes(m, profile, load);
+    e.banks = unit_seconds * (m->local_turn * w->local_turns + m->load_turn * w->load_turns +
+                              m->store_turn * w->store_turns + m->remote_turn * w->remote_turns +
+                              m->table_turn * w->table_turns + spills);
+    e.cache =
+        unit_seconds * hertz * profile->units * byte_seconds * cache_bytes(m, load, own_cache);
     e.memory = byte_seconds * uncached * memory_bytes(m, profile, load);
+    const double flight = unit_seconds * m->flight * load_round * w->load_turns * LINE / own_cache;
 
-    const double load_round = m->cached_round + uncached * (m->load_round - m->cached_round);
+    const double start = m->block_start + (load->chain_bytes > 0 ? m->link : 0);
     const double waiting = m->serial * w->serial + load_round * w->load_rounds +
                            m->local_round * w->local_rounds + m->barrier * w->barriers +
-                           (m->block_start + (load->chain_bytes > 0 ? m->link : 0)) * w->blocks +
-                           m->spare_block * w->spare_blocks;
+                           (m->crossing + m->member * load->members) * w->crossings +
+                           start * w->blocks + m->spare_block * w->spare_blocks;
     const double alone = unit_seconds * waiting + m->exposed_issue * e.issue +
                          m->exposed_turns * e.banks + m->exposed_memory * fmax(e.memory, e.cache);
     e.latency = alone * ceil(waves / load->resident) / waves;
 
-    const double times[] = {e.issue, e.banks, e.cache, e.memory, e.latency};
+    const double times[] = {e.issue, e.banks, e.cache, e.memory, e.latency, flight};
     double sum = 0;
     for (int i = 0; i < COUNT_OF(times); i++) {
-        sum += powf((float)(times[i] / alone), (float)m->sharpness);
+        sum += times[i] * times[i] * times[i] * times[i];
     }
-    e.seconds = alone * powf((float)sum, (float)(1 / m->sharpness)) +
-                (load->chain_bytes > 0 ? m->chain_launch : m->launch) / hertz;
+    const double launch = load->members > 0 ? m->cluster_launch : m->launch;
+    e.seconds =
+        sqrt(sqrt(sum)) +
+        (m->fetch * load->code + (load->chain_bytes > 0 ? m->chain_launch : launch)) / hertz;
     return e;
+}
+
+struct estimate settle_residency(const struct model *model, const struct profile *profile,
+                                 struct load *load)
+{
+    enum {
+        PATIENCE = 4
+    }; /* registers and cache come in steps */
+    struct estimate best = estimate_launch(model, profile, load);
+    struct load fewer = *load;
+    while (--fewer.resident >= fmax(load->resident - PATIENCE, ceil(load->resident / 2))) {
+        const struct estimate estimate = estimate_launch(model, profile, &fewer);
+        if (estimate.seconds <= best.seconds) {
+            best = estimate;
+            *load = fewer;
+        }
+    }
+    return best;
 }

@@ -7,7 +7,11 @@
 /* All that the model knows of a launch. Plain numbers, so that surveys can record them. */
 struct load {
     struct work work;
-    double threads, resident, local_bytes;
+    double threads, registers, local_bytes;
+    double resident; /* blocks in a unit, perhaps fewer than would fit */
+    double members;  /* of a cluster, or 0 */
+    double code;     /* instructions */
+    double prefetches;
     double is_f64;
     double tables;      /* bytes that neighbouring blocks share */
     double data_bytes;  /* of the whole transform's arrays */
@@ -16,39 +20,49 @@ struct load {
 
 /* X(name, value). Times are in clock cycles. The values are fitted to a survey of an H100. */
 #define COEFFICIENTS(X)                                                                            \
-    X(launch, 2200)                                                                                \
-    X(chain_launch, 6000)                                                                          \
-    X(sharpness, 4) /* of the maximum over the resources: the power of their norm */               \
-    X(arithmetic, 0.27)                                                                            \
-    X(f64_arithmetic, 0.27)                                                                        \
+    X(launch, 2600)                                                                                \
+    X(chain_launch, 12000)                                                                         \
+    X(cluster_launch, 3500)                                                                        \
+    X(arithmetic, 0.25)                                                                            \
+    X(f64_arithmetic, 0.25)                                                                        \
     X(access, 0.3)                                                                                 \
-    X(indexing, 0.35)                                                                              \
-    X(block, 40)                                                                                   \
-    X(spill, 4)                                                                                    \
-    X(local_turn, 1.1)                                                                             \
-    X(global_turn, 1.2)                                                                            \
+    X(indexing, 0.5)                                                                               \
+    X(block, 60)                                                                                   \
+    X(spill, 0.5)                                                                                  \
+    X(spill_slack, 6)                                                                              \
+    X(local_turn, 1.0)                                                                             \
+    X(load_turn, 1.2)                                                                              \
+    X(store_turn, 1.2)                                                                             \
+    X(remote_turn, 3)                                                                              \
     X(table_turn, 1.2)                                                                             \
-    X(cache_read, 0.45) /* a byte of the shared cache, over one of memory */                       \
-    X(cache_reread, 0.1)                                                                           \
-    X(cache_write, 0.6)                                                                            \
-    X(cache_tear, 0.4)                                                                             \
+    X(flight, 0.8)                                                                                 \
+    X(cache_read, 0.6)                                                                             \
+    X(cache_reread, 0.25)                                                                          \
+    X(cache_write, 0.5)                                                                            \
+    X(cache_tear, 1.2)                                                                             \
     X(cache_table, 0.4)                                                                            \
+    X(cache_remote, 0.3)                                                                           \
     X(memory, 0.96)                                                                                \
-    X(read_run, 12) /* bytes that each costs */                                                    \
-    X(written_run, 16)                                                                             \
+    X(read_run, 30)                                                                                \
+    X(written_run, 35)                                                                             \
+    X(page, 10)                                                                                    \
     X(chained_miss, 0.1)                                                                           \
-    X(chained_reach, 0.6) /* the share of the cache at which half of a chain's data fall out */    \
-    X(serial, 2)                                                                                   \
+    X(chained_reach, 0.55)                                                                         \
+    X(serial, 3)                                                                                   \
+    X(fetch, 1)                                                                                    \
     X(load_round, 1300)                                                                            \
     X(cached_round, 500)                                                                           \
-    X(local_round, 80)                                                                             \
+    X(prefetched, 0.5)                                                                             \
+    X(local_round, 60)                                                                             \
     X(barrier, 50)                                                                                 \
+    X(crossing, 2000)                                                                              \
+    X(member, 60)                                                                                  \
     X(block_start, 400)                                                                            \
-    X(link, 3000)                                                                                  \
-    X(spare_block, 1500)                                                                           \
-    X(exposed_issue, 0.7) /* the share of a block's own demands that it cannot overlap */          \
+    X(link, 2500)                                                                                  \
+    X(spare_block, 2500)                                                                           \
+    X(exposed_issue, 0.6)                                                                          \
     X(exposed_turns, 0.5)                                                                          \
-    X(exposed_memory, 0.6)
+    X(exposed_memory, 0.5)
 
 struct model {
 #define X(name, value) double name;
@@ -67,10 +81,17 @@ struct estimate {
 struct estimate estimate_launch(const struct model *model, const struct profile *profile,
                                 const struct load *load);
 
+/* Lowers the load's `resident` while that gains, and returns the estimate for what it leaves. */
+struct estimate settle_residency(const struct model *model, const struct profile *profile,
+                                 struct load *load);
+
+/* The local memory that a unit sets aside for the load. The rest is its cache. */
+int64_t local_reserved(const struct profile *profile, const struct load *load);
+
 /* How many blocks fit a unit at once; 0 if none does. */
 int resident_blocks(const struct profile *profile, int threads, int registers, int64_t local_bytes);
 
-/* The most local memory that each of so many resident blocks can have. */
-int64_t local_share(const struct profile *profile, int resident);
+/* The most that each of so many resident blocks can have of a unit's `bytes` of local memory. */
+int64_t local_share(const struct profile *profile, int64_t bytes, int resident);
 
 #endif

@@ -26,23 +26,64 @@ static void join_load(struct load *sum, const struct load *load, bool is_first)
         return;
     }
     work_add(&sum->work, &load->work, 1);
+    sum->work.blocks -= sum->members > 0 ? load->work.blocks : 0;
+    sum->registers = fmax(sum->registers, load->registers);
+    sum->code += load->code;
     sum->resident = fmin(sum->resident, load->resident);
     sum->local_bytes = fmax(sum->local_bytes, load->local_bytes);
     sum->tables += load->tables;
 }
 
-static void pad_sweeps(struct brief *brief, const struct route *route, struct kernel *kernel)
+/* Pads up to so many bytes. Returns the predicted seconds. */
+static double pad_sweeps(struct brief *brief, const struct route *route, struct kernel *kernel,
+                         int64_t share)
 {
     const int bytes = point_bytes(brief->problem);
     const int threads = (int)kernel->load.threads;
-    const int64_t share = local_share(brief->profile, (int)kernel->load.resident) -
-                          (kernel->sweep_count > 1 ? TICKET_BYTES : 0);
+    share -= kernel->load.chain_bytes > 0 ? TICKET_BYTES : 0;
     for (int i = 0; i < kernel->sweep_count; i++) {
         struct tile *tile = &kernel->sweeps[i].tile;
         double conflicts[MAX_STAGES];
         tile_pad(brief->arena, tile, bytes, (int)min64(share / bytes, UINT16_MAX), conflicts);
         const struct load load = sweep_load(brief, route, tile, conflicts, threads);
         join_load(&kernel->load, &load, i == 0);
+    }
+    return settle_residency(brief->model, brief->profile, &kernel->load).seconds;
+}
+
+/* Padding may be worth some of the unit's cache, or not. */
+static void pad_kernel(struct brief *brief, const struct route *route, struct kernel *kernel)
+{
+    const struct profile *profile = brief->profile;
+    const int resident = (int)kernel->load.resident;
+    const int64_t tight = local_share(profile, local_reserved(profile, &kernel->load), resident);
+    const int64_t loose = local_share(profile, profile->unit_local, resident);
+    const double loose_seconds = pad_sweeps(brief, route, kernel, loose);
+    if (kernel->load.local_bytes > (double)tight &&
+        pad_sweeps(brief, route, kernel, tight) > loose_seconds) {
+        pad_sweeps(brief, route, kernel, loose);
+    }
+}
+
+/* Takes the most turns for a group that leave few tickets without a tile. Returns the tiles. */
+static int64_t share_tickets(struct kernel *kernel)
+{
+    struct chain *chain = &kernel->chain;
+    int64_t tiles = 0;
+    chain->turns = INT64_MAX;
+    for (int i = 0; i < kernel->sweep_count; i++) {
+        tiles += kernel->sweeps[i].tile.count;
+        chain->turns = min64(chain->turns, kernel->sweeps[i].tile.count);
+    }
+    for (;; chain->turns--) {
+        chain->tickets = 0;
+        for (int i = 0; i < kernel->sweep_count; i++) {
+            kernel->sweeps[i].quota = ceil_div(kernel->sweeps[i].tile.count, chain->turns);
+            chain->tickets += kernel->sweeps[i].quota;
+        }
+        if (chain->turns * chain->tickets <= tiles + tiles / 16) {
+            return tiles;
+        }
     }
 }
 
@@ -51,13 +92,16 @@ static void space_chain(const struct profile *profile, const struct route *route
                         struct kernel *kernel)
 {
     struct chain *chain = &kernel->chain;
+    const int64_t tiles = share_tickets(kernel);
     chain->groups = route->groups;
-    for (int i = 0; i < kernel->sweep_count; i++) {
-        chain->slots = max64(chain->slots, kernel->sweeps[i].tile.count);
+    /* The sweep with the fewest tiles has the slowest. */
+    int64_t least_quota = INT64_MAX;
+    for (int i = 0; i + 1 < kernel->sweep_count; i++) {
+        least_quota = min64(least_quota, kernel->sweeps[i].quota);
     }
-    const double running = kernel->load.resident * profile->units / kernel->sweep_count;
-    const int64_t margin = (int64_t)(1.25 * running);
-    chain->lag = chain->slots + margin;
+    const int64_t margin = ceil_div((int64_t)(0.95 * kernel->load.resident * profile->units),
+                                    least_quota * kernel->sweep_count);
+    chain->lag = chain->turns + margin;
     for (int i = 0; i < kernel->sweep_count; i++) {
         struct sweep *writer = &kernel->sweeps[i];
         const struct array *source = pass_source(writer->tile.pass);
@@ -72,22 +116,18 @@ static void space_chain(const struct profile *profile, const struct route *route
             writer->evicts++;
         }
         const int64_t apart = (writer->evicts - writer) * chain->lag + margin;
-        chain->ring = max64(chain->ring, 1 + ceil_div(apart, chain->slots));
+        chain->ring = max64(chain->ring, 1 + ceil_div(apart, chain->turns));
     }
     const double groups =
         chain->ring ? (double)chain->ring
-                    : (double)((kernel->sweep_count - 1) * chain->lag) / (double)chain->slots;
+                    : (double)((kernel->sweep_count - 1) * chain->lag) / (double)chain->turns;
     kernel->load.chain_bytes = groups * (double)route->group_bytes;
 
-    /* Spare slots are blocks too, though they only take a ticket. */
-    const double busiest = kernel->load.work.blocks * (double)chain->slots;
-    double tiles = 0;
-    for (int i = 0; i < kernel->sweep_count; i++) {
-        tiles += (double)kernel->sweeps[i].tile.count;
-    }
+    /* Spare tickets take blocks too, though not for long. */
+    const double spare_share = (double)(chain->turns * chain->tickets - tiles) / (double)tiles;
     kernel->load.work.spare_blocks =
-        busiest / tiles * kernel->sweep_count - kernel->load.work.blocks +
-        (double)chain->lag * kernel->sweep_count * (kernel->sweep_count - 1);
+        spare_share * kernel->load.work.blocks +
+        (double)(chain->lag * chain->tickets * (kernel->sweep_count - 1));
 }
 
 static void assemble_kernel(struct brief *brief, const struct draft *draft, struct stretch passes,
@@ -107,10 +147,13 @@ static void assemble_kernel(struct brief *brief, const struct draft *draft, stru
         const struct load load = sweep_load(brief, route, tile, NULL, tiling->threads);
         join_load(&kernel->load, &load, i == 0);
     }
+    settle_residency(brief->model, brief->profile, &kernel->load);
     if (is_exact) {
-        pad_sweeps(brief, route, kernel);
+        pad_kernel(brief, route, kernel);
     }
-    if (passes.count > 1) {
+    kernel->members = passes.members;
+    kernel->lookahead = kernel->load.prefetches > 0 ? brief->profile->units : 0;
+    if (passes.count > 1 && !passes.members) {
         space_chain(brief->profile, route, kernel);
     }
     kernel->estimate = estimate_launch(brief->model, brief->profile, &kernel->load);
@@ -126,7 +169,7 @@ struct schedule *assemble(struct brief *brief, const struct draft *draft, bool i
     schedule->kernels = NEW_ARRAY(brief->arena, struct kernel, route->pass_count);
     for (int pass = 0; pass < route->pass_count;) {
         const bool is_chain = route->chain.count > 0 && pass == route->chain.first;
-        const struct stretch passes = is_chain ? route->chain : (struct stretch){pass, 1};
+        const struct stretch passes = is_chain ? route->chain : (struct stretch){pass, 1, 0};
         struct kernel *kernel = &schedule->kernels[schedule->program.launch_count++];
         assemble_kernel(brief, draft, passes, is_exact, kernel);
         schedule->seconds += kernel->estimate.seconds;
@@ -158,20 +201,27 @@ static void lay_out_scratch(struct schedule *schedule, int64_t ring)
     schedule->program.scratch_bytes.step = 1;
 }
 
-static struct launch launch_of(const struct profile *profile, const struct kernel *kernel)
+static struct launch launch_of(const struct profile *profile, const struct route *route,
+                               const struct kernel *kernel)
 {
     const struct tile *tile = &kernel->sweeps[0].tile;
-    const int64_t sweeps = kernel->sweep_count;
+    const struct load *load = &kernel->load;
+    const struct chain *chain = &kernel->chain;
     struct launch launch = {
         .blocks = {0, tile->count, tile->batch_chunk},
-        .threads = (int32_t)kernel->load.threads,
-        .local_bytes = (int32_t)kernel->load.local_bytes,
-        .cluster_blocks = 1,
+        .threads = (int32_t)load->threads,
+        .local_bytes = (int32_t)load->local_bytes,
+        .cluster_blocks = (int32_t)max64(kernel->members, 1),
         .starts_early = profile->has_early_launch,
     };
-    if (sweeps > 1) {
-        launch.blocks = (struct amount){sweeps * (sweeps - 1) * kernel->chain.lag,
-                                        sweeps * kernel->chain.slots * kernel->chain.groups, 1};
+    if (load->work.blocks > load->resident * profile->units) {
+        launch.local_percent = (int32_t)(100 * local_reserved(profile, load) / profile->unit_local);
+    }
+    if (chain->tickets) {
+        launch.blocks = (struct amount){chain->tickets * (kernel->sweep_count - 1) * chain->lag,
+                                        chain->tickets * chain->turns * chain->groups, 1};
+    } else if (kernel->members) {
+        launch.blocks = (struct amount){0, kernel->members * route->groups, 1};
     }
     return launch;
 }
@@ -182,8 +232,8 @@ void complete_schedule(struct brief *brief, struct schedule *schedule)
     int64_t ring = 0;
     for (int i = 0; i < program->launch_count; i++) {
         const struct kernel *kernel = &schedule->kernels[i];
-        program->launches[i] = launch_of(brief->profile, kernel);
-        if (kernel->sweep_count > 1) {
+        program->launches[i] = launch_of(brief->profile, schedule->route, kernel);
+        if (kernel->chain.tickets) {
             const int64_t counter = sizeof(int32_t);
             ring = kernel->chain.ring;
             program->counter_bytes = (struct amount){

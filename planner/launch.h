@@ -56,7 +56,7 @@ struct launch {
     int32_t cluster_blocks; /* 1 without clusters */
     int32_t starts_early;   /* it holds IR_AWAIT_LAUNCH, so may start before its forerunner ends */
     int32_t is_fused;       /* it takes every buffer and factor, not only the plain ones */
-    int32_t unused;
+    int32_t local_percent;  /* if not 0, a unit should keep the rest of its local memory as cache */
 };
 
 /* A run zeroes the counters and then makes the launches in order, all with the same arguments. */

@@ -12,6 +12,7 @@ struct place {
     const struct tile *tile;
     const struct outline *outline;
     const struct map *starts[MAX_PIECES]; /* of the tile's chunk of each loop */
+    const struct map *within[MAX_PIECES]; /* from there, in a stage that sees no digits */
     const struct map *digits[MAX_DIGITS]; /* NULL for those that the stage does not see */
     /* On a CPU: the run of digits that the lanes follow, and whether they are short of padding. */
     const struct map *leading_run, *within;
@@ -32,10 +33,14 @@ const struct map *digits_index(const struct place *p, int first, enum digit_kind
 /* The index within the line of a long convolution. */
 const struct map *line_index(const struct place *p);
 
-struct access global_access(const struct place *p, enum side side);
+/* The array on that side, in global memory or in the cluster. */
+struct access array_access(const struct place *p, enum side side);
 
 /* `holds_reals`: the digit that takes reals has not been transformed yet. */
 struct access local_access(const struct place *p, bool holds_reals);
+
+/* The spot of the frequency that an unfolding stage is at. */
+struct access unfolded_access(const struct place *p);
 
 /* Entry `column` of row VARIABLE_POINT, or if the table has one row, of that. */
 struct access table_access(const struct place *p, const struct table *table,

@@ -10,8 +10,10 @@
 
 enum {
     LONGEST_CHAIN = 5,
+    LONGEST_IN_CLUSTER = 3,
     LEAST_LOCAL = 64,
-    SPARE_FINALISTS = 7, /* padding their local memory may change their order */
+    SMALLEST_SHARE = 4096, /* bytes, for a member of a cluster */
+    SPARE_FINALISTS = 7,   /* padding their local memory may change their order */
 };
 
 struct search {
@@ -75,6 +77,40 @@ static bool outgrows_cache(const struct brief *brief)
     return bytes > brief->profile->shared_cache / 2.0;
 }
 
+static void try_clusters(struct search *s, const struct cuts *cuts, struct stretch passes)
+{
+    static const int sizes[] = {16, 12, 10, 8, 6, 5, 4, 3, 2};
+    const struct brief *brief = &s->brief;
+    /* Small shares only serve to give more units work. */
+    const int64_t least_share =
+        outgrows_cache(brief) ? brief->profile->block_local / 10 : SMALLEST_SHARE;
+    for (int i = 0; i < COUNT_OF(sizes); i++) {
+        passes.members = sizes[i];
+        if (sizes[i] > brief->profile->cluster_blocks) {
+            continue;
+        }
+        const struct route *route = make_route(brief->arena, brief->problem, cuts, passes);
+        if (!route ||
+            route->group_bytes > (int64_t)sizes[i] * brief->profile->block_local * 2 / 3) {
+            return;
+        }
+        if (route->group_bytes >= sizes[i] * least_share) {
+            try_route(s, route);
+        }
+    }
+}
+
+static void try_chain(struct search *s, const struct cuts *cuts, struct stretch passes)
+{
+    const struct brief *brief = &s->brief;
+    if (brief->profile->has_counters && outgrows_cache(brief)) {
+        const struct route *route = make_route(brief->arena, brief->problem, cuts, passes);
+        if (route && route->group_bytes <= brief->profile->shared_cache / 2) {
+            try_route(s, route);
+        }
+    }
+}
+
 static void try_cuts(struct search *s, const struct cuts *cuts)
 {
     const struct brief *brief = &s->brief;
@@ -83,15 +119,11 @@ static void try_cuts(struct search *s, const struct cuts *cuts)
         return;
     }
     try_route(s, plain);
-    if (!brief->profile->has_counters || !outgrows_cache(brief)) {
-        return;
-    }
     for (int first = 0; first < plain->pass_count; first++) {
-        for (int count = 2; count <= LONGEST_CHAIN; count++) {
-            const struct route *route =
-                make_route(brief->arena, brief->problem, cuts, (struct stretch){first, count});
-            if (route && route->group_bytes <= brief->profile->shared_cache / 2) {
-                try_route(s, route);
+        for (int count = 2; count <= min64(LONGEST_CHAIN, plain->pass_count - first); count++) {
+            try_chain(s, cuts, (struct stretch){first, count, 0});
+            if (count <= LONGEST_IN_CLUSTER) {
+                try_clusters(s, cuts, (struct stretch){first, count, 0});
             }
         }
     }

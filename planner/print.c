@@ -13,6 +13,9 @@ static void print_microseconds(struct text *text, const char *name, double secon
 
 static const char *array_name(const struct array *array)
 {
+    if (array->host) {
+        return "the cluster";
+    }
     if (array->buffer == BUFFER_SCRATCH) {
         return array->is_chained ? "a ring of scratch" : "scratch";
     }
@@ -84,10 +87,13 @@ static void print_kernel(struct text *text, const struct kernel *kernel)
     print_microseconds(text, ", issue", estimate->issue);
     print_microseconds(text, ", latency", estimate->latency);
     text_print(text, "\n");
-    if (kernel->sweep_count > 1) {
+    if (kernel->chain.tickets) {
         text_print(text,
                    "  chained through the cache, each pass %" PRId64 " tiles behind the last\n",
-                   kernel->chain.lag);
+                   kernel->chain.lag * kernel->chain.tickets / kernel->sweep_count);
+    }
+    if (kernel->members) {
+        text_print(text, "  in clusters of %d\n", kernel->members);
     }
     for (int i = 0; i < kernel->sweep_count; i++) {
         print_sweep(text, &kernel->sweeps[i].tile);

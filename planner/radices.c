@@ -38,7 +38,7 @@ static double operations(int64_t n)
 struct factoring {
     struct radices trial, best;
     double best_score;
-    int cap;
+    int cap, twiddle_score;
     int64_t least, most;
 };
 
@@ -65,17 +65,29 @@ static void factor_rest(struct factoring *f, int64_t rest, int largest, int scor
     for (int radix = (int)min64(largest, rest); radix > 1; radix--) {
         if (rest % radix == 0 && (radix <= f->cap || smallest_prime_factor(radix) == radix)) {
             f->trial.at[f->trial.count++] = radix;
-            factor_rest(f, rest / radix, radix, score + STAGE_SCORE + radix);
+            const int twiddles = gcd(radix, f->least / radix) > 1 ? f->twiddle_score : 0;
+            factor_rest(f, rest / radix, radix, score + STAGE_SCORE + radix + twiddles);
             f->trial.at[--f->trial.count] = 0;
         }
     }
 }
 
-struct radices factor_evenly(int64_t n, int cap)
+static struct radices factor(int64_t n, int cap, int twiddle_score)
 {
-    struct factoring f = {.best_score = INFINITY, .cap = cap};
+    struct factoring f = {
+        .best_score = INFINITY, .cap = cap, .twiddle_score = twiddle_score, .least = n};
     factor_rest(&f, n, (int)max64(cap, largest_prime_factor(n)), 0);
     return f.best;
+}
+
+struct radices factor_evenly(int64_t n, int cap)
+{
+    return factor(n, cap, 0);
+}
+
+struct radices factor_coprimely(int64_t n, int cap)
+{
+    return factor(n, cap, cap);
 }
 
 static void pad_rest(struct factoring *f, int64_t product, int largest, int stages, double cost)

@@ -21,6 +21,9 @@ int64_t radices_product(const struct radices *radices);
 /* The fewest and most even radices of n that do not exceed `cap`, unless they are primes. */
 struct radices factor_evenly(int64_t n, int cap);
 
+/* Likewise, but coprime where they can be: Rader's method then needs no twiddles between them. */
+struct radices factor_coprimely(int64_t n, int cap);
+
 /* The cheapest radices up to `cap` with a product from `least` to `most`; none if there are none.
  */
 struct radices pad_cheaply(int64_t least, int64_t most, int cap);

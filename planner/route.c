@@ -125,7 +125,7 @@ static bool find_groups(struct layer *l)
             l->route->groups *= problem->axes[axis].length;
         }
     }
-    return has_groups;
+    return has_groups || l->chain.members;
 }
 
 static struct array caller_array(const struct problem *problem, enum side side)
@@ -164,19 +164,27 @@ static bool output_can_hold(const struct layer *l, int position, const struct ar
            !(position == 1 && problem->inplace && moves);
 }
 
-static void pack_in_scratch(struct layer *l, struct array *array)
+/* Returns the size. Rows are padded, unless a pass can take several of them as one loop. */
+static int64_t pack(const struct layer *l, struct array *array)
 {
     const struct problem *problem = l->problem;
-    struct route *route = l->route;
+    const bool pads = !array->host && !is_split(l->cuts, l->order[1]);
     int64_t size = 1;
-    for (int at = 0; at < problem->count - problem->has_batch; at++) {
+    for (int at = 0; at < problem->count - (problem->has_batch && !array->is_chained); at++) {
         const int axis = l->order[at];
-        const bool is_in_ring = array->is_chained && l->is_group[axis];
-        array->strides[axis] = is_in_ring ? 0 : size;
-        if (!is_in_ring) {
-            size *= at == 0 ? aligned(array->extents[axis]) : array->extents[axis];
+        const bool is_left_out = array->is_chained && l->is_group[axis];
+        array->strides[axis] = is_left_out ? 0 : size;
+        if (!is_left_out) {
+            size *= at == 0 && pads ? aligned(array->extents[axis]) : array->extents[axis];
         }
     }
+    return size;
+}
+
+static void pack_in_scratch(struct layer *l, struct array *array)
+{
+    struct route *route = l->route;
+    const int64_t size = pack(l, array);
     array->buffer = BUFFER_SCRATCH;
     const struct array *previous = array - 1;
     if (previous->buffer == BUFFER_SCRATCH && previous->is_chained == array->is_chained &&
@@ -188,6 +196,11 @@ static void pack_in_scratch(struct layer *l, struct array *array)
     array->region = route->region_count++;
     route->regions[array->region] = round_up(size, ALIGNMENT);
     route->member_scratch += array->is_chained ? 0 : route->regions[array->region];
+}
+
+static struct pass *pass_of_leg(const struct layer *l, int leg)
+{
+    return &l->route->passes[l->problem->kind == JITFFT_C2R ? l->leg_count - 1 - leg : leg];
 }
 
 /* The array after that many legs. */
@@ -207,7 +220,11 @@ static void place_array(struct layer *l, int position)
         array->pitch = round_up(kept, kept > ALIGNMENT ? 4 : 1);
         array->extents[0] = array->pitch * (l->problem->axes[0].length / cuts->at[0].length);
     }
-    if (!output_can_hold(l, position, array)) {
+    if (array->is_chained && l->chain.members) {
+        array->buffer = BUFFER_LOCAL;
+        array->host = pass_of_leg(l, position - l->legs[position].goes_back);
+        pack(l, array);
+    } else if (!output_can_hold(l, position, array)) {
         pack_in_scratch(l, array);
     }
     if (array->is_chained) {
@@ -229,11 +246,28 @@ static void place_arrays(struct layer *l)
     }
     for (int position = 1; position < l->leg_count && l->problem->has_batch; position++) {
         struct array *array = &l->arrays[position];
-        if (array->buffer == BUFFER_SCRATCH) {
-            array->strides[l->problem->count - 1] =
-                array->is_chained ? 0 : l->route->member_scratch;
+        if (array->buffer == BUFFER_SCRATCH && !array->is_chained) {
+            array->strides[l->problem->count - 1] = l->route->member_scratch;
         }
     }
+}
+
+/* Makes one loop of two that follow each other on both sides. */
+static bool merge_loops(const struct pass *pass, struct piece *inner, const struct piece *outer)
+{
+    const bool is_plain = !pass->convolved_length && !(pass->fold.length && outer->axis == 0);
+    if (inner->role != ROLE_LOOP || outer->is_batch ||
+        !(outer->role == ROLE_LOOP || (outer->role == ROLE_EARLIER && is_plain)) ||
+        inner->length * inner->strides[0] != outer->strides[0] ||
+        inner->length * inner->strides[1] != outer->strides[1]) {
+        return false;
+    }
+    inner->role = outer->role;
+    inner->axis = outer->axis;
+    inner->before = outer->before;
+    inner->unit = inner->length;
+    inner->length *= outer->length;
+    return true;
 }
 
 /* Keeps the pieces of the groups in their order, which all passes of a chain must agree on. */
@@ -248,11 +282,8 @@ static void add_piece(const struct layer *l, struct pass *pass, struct piece pie
         }
         piece.strides[side] = weight * array->strides[piece.axis];
     }
-    for (int i = 0; i < pass->piece_count && piece.role == ROLE_LOOP && !piece.is_batch; i++) {
-        struct piece *inner = &pass->pieces[i];
-        if (inner->role == ROLE_LOOP && inner->length * inner->strides[0] == piece.strides[0] &&
-            inner->length * inner->strides[1] == piece.strides[1]) {
-            inner->length *= piece.length;
+    for (int i = 0; i < pass->piece_count; i++) {
+        if (merge_loops(pass, &pass->pieces[i], &piece)) {
             return;
         }
     }
@@ -262,7 +293,7 @@ static void add_piece(const struct layer *l, struct pass *pass, struct piece pie
 static void add_line(const struct layer *l, struct pass *pass, const struct leg *leg, int axis)
 {
     const struct line *line = &l->cuts->lines[axis];
-    struct piece piece = {.axis = axis, .length = 1, .before = 1};
+    struct piece piece = {.axis = axis, .length = 1, .before = 1, .unit = 1};
     piece.after = line->smooth * line->hard;
     for (const struct cut *cut = l->cuts->at; cut < l->cuts->at + l->cuts->count; cut++) {
         if (cut->axis != axis) {
@@ -331,8 +362,9 @@ static struct fold fold_of(const struct layer *l, int position)
     return (struct fold){completes ? length : 0, l->cuts->at[0].length, SIDE_FREQUENCY};
 }
 
-static void lay_pass(const struct layer *l, int position, struct pass *pass)
+static void lay_pass(const struct layer *l, int position)
 {
+    struct pass *pass = pass_of_leg(l, position);
     const struct leg *leg = &l->legs[position];
     pass->sides[leg->goes_back] = &l->arrays[position];
     pass->sides[!leg->goes_back] = &l->arrays[position + 1];
@@ -341,6 +373,7 @@ static void lay_pass(const struct layer *l, int position, struct pass *pass)
     pass->convolved_length = leg->long_axis < 0 ? 0 : l->problem->axes[leg->long_axis].length;
     const bool is_chained =
         position >= l->chain.first && position < l->chain.first + l->chain.count;
+    pass->members = is_chained ? l->chain.members : 0;
     for (int axis = 0; axis < l->problem->count; axis++) {
         bool is_transformed = false;
         for (int i = 0; i < l->cuts->count; i++) {
@@ -375,11 +408,11 @@ const struct route *make_route(struct arena *arena, const struct problem *proble
     route->passes = NEW_ARRAY(arena, struct pass, l.leg_count);
     place_arrays(&l);
     for (int position = 0; position < l.leg_count; position++) {
-        lay_pass(&l, position,
-                 &route->passes[runs_backwards ? l.leg_count - 1 - position : position]);
+        lay_pass(&l, position);
     }
     route->works_in_place = problem->layouts_match;
-    for (int axis = 0; axis < problem->rank; axis++) {
+    const bool is_one_cluster = chain.members && chain.count == l.leg_count;
+    for (int axis = 0; axis < problem->rank && !is_one_cluster; axis++) {
         route->works_in_place &= !is_split(cuts, axis);
     }
     route->works_in_place |= problem->inplace;

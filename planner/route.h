@@ -48,6 +48,8 @@ struct array {
     bool is_real;
     bool is_chained; /* written and read within one launch */
     int region;      /* of the scratch */
+    /* In a cluster, the pass whose tiles hold it, each element at its spot in local memory. */
+    const struct pass *host;
     /* The extent of each axis, which sizes the scratch, and its stride, both in elements. */
     int64_t extents[MAX_AXES], strides[MAX_AXES];
     int64_t pitch; /* while the real axis is incomplete, the room for its first piece; else 0 */
@@ -71,6 +73,7 @@ struct piece {
     int64_t hard;          /* the factor of the length that needs a convolution */
     int64_t before, after; /* the products of the earlier and of the later factors of its line */
     int64_t strides[2];    /* by side, in elements */
+    int64_t unit;          /* of ROLE_EARLIER: how many neighbouring indices share a frequency */
 };
 
 /* The spectrum of real data is Hermitian. A fold stores the frequencies of axis 0 above half of
@@ -85,6 +88,7 @@ struct fold {
 struct pass {
     const struct array *sides[2];
     bool is_transposed; /* it runs from its frequency side to its time side */
+    int members;        /* of the cluster that it runs in, or 0 */
     struct piece pieces[MAX_PIECES];
     int piece_count;
     struct fold fold;
@@ -92,9 +96,11 @@ struct pass {
     int64_t convolved_length;
 };
 
-/* Consecutive passes, in the order in which they run. */
+/* Consecutive passes that share a launch, in the order in which they run. Their data go from one to
+ * the next through the shared cache, or else through the local memory of a cluster. */
 struct stretch {
     int first, count;
+    int members; /* of the cluster, or 0 */
 };
 
 struct route {
@@ -125,6 +131,17 @@ static inline const struct array *pass_source(const struct pass *pass)
 static inline const struct array *pass_target(const struct pass *pass)
 {
     return pass->sides[!pass->is_transposed];
+}
+
+static inline bool pass_hosts(const struct pass *pass, enum side side)
+{
+    return pass->sides[side]->host == pass;
+}
+
+/* Whether that side lies in the local memory of all members of the cluster. */
+static inline bool pass_crosses(const struct pass *pass, enum side side)
+{
+    return pass->sides[side]->host && !pass_hosts(pass, side);
 }
 
 /* The most promising ways to cut the problem. `effort` widens the search. */

@@ -16,16 +16,18 @@ enum reuse {
     REUSE_UNKNOWN,
     REUSE_NEVER,   /* in a chain, which wants the shared cache for itself */
     REUSE_CHAINED, /* other blocks of the launch write or read it */
+    REUSE_AGAIN,   /* the thread has read it before, too long ago to keep it */
 };
 
 /* Where a butterfly's points lie. Maps may depend on every variable up to VARIABLE_POINT. */
 struct access {
     enum buffer buffer, imag_buffer;
     jitfft_precision precision;
-    const struct map *index; /* of the real part, in reals */
-    int64_t imag_offset;     /* from there */
-    bool is_real;            /* there is no imaginary part */
-    bool is_paired;          /* both parts can be moved at once */
+    const struct map *index;  /* of the real part, in reals */
+    const struct map *member; /* optional: of the cluster, whose local memory it is */
+    int64_t imag_offset;      /* from there */
+    bool is_real;             /* there is no imaginary part */
+    bool is_paired;           /* both parts can be moved at once */
     bool is_input, is_output;
     enum reuse reuse;
     /* Optional predicates. */
@@ -69,21 +71,36 @@ struct stage {
     int step_count;
 };
 
+/* Whether it loads from the members of a cluster. Then `together` covers all items. */
+static inline bool stage_pulls(const struct stage *stage)
+{
+    return stage->steps[0].access.member;
+}
+
+/* Whether it stores to them, likewise. */
+static inline bool stage_pushes(const struct stage *stage)
+{
+    return stage->steps[stage->step_count - 1].access.member;
+}
+
 /* A pass, tiled. */
 struct sweep {
     struct tile tile;
     struct stage *stages;    /* in the order in which they run */
     struct stage *relays[2]; /* on a CPU, optional: before and after those */
+    int64_t quota;           /* in a chain, its tiles in each turn */
     /* In a chain, the sweep that must be done with the group `ring` earlier, whose scratch this one
      * overwrites; else NULL. */
     const struct sweep *evicts;
 };
 
-/* In a chain, blocks take tickets in order. Ticket t is for sweep s = t % count, and with
- * u = t / count - s * lag, for tile u % slots of group u / slots. A block only ever waits for
- * earlier tickets, whose blocks have started, so a chain cannot deadlock. */
+/* In a chain, blocks take tickets in order, and tickets come in turns, each with every sweep's
+ * quota of tiles. Sweep s is s * lag turns behind the first. A block only ever waits for earlier
+ * tickets, whose blocks have started, so a chain cannot deadlock. */
 struct chain {
-    int64_t slots, lag;
+    int64_t tickets; /* of a turn; 0 if the kernel is no chain */
+    int64_t turns;   /* for a group */
+    int64_t lag;
     int64_t ring;   /* groups that the chained scratch holds */
     int64_t groups; /* for each member of the batch */
 };
@@ -91,7 +108,10 @@ struct chain {
 struct kernel {
     struct sweep *sweeps;
     int sweep_count;
-    struct chain chain; /* if there are several */
+    /* Several sweeps are a chain, or else each group has a cluster, which does them in order. */
+    struct chain chain;
+    int members;
+    int64_t lookahead; /* if not 0, a block prefetches for the one that many blocks later */
     struct load load;
     struct estimate estimate;
 };

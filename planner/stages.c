@@ -48,7 +48,7 @@ static struct rotation rotation(const struct place *p, int64_t order, int64_t st
 static void add_twiddle(const struct place *p, struct stage *stage)
 {
     const struct digit *digit = &p->tile->digits[p->outline->digit];
-    if (digit->span > 1) {
+    if (digit_twiddles(digit)) {
         const struct map *rest = digits_index(p, p->outline->digit + 1, digit->kind);
         add_step(stage, STEP_TWIDDLE, digit->kept)->base =
             p->tile->lanes.count ? lane_twiddles(p, rest)
@@ -65,8 +65,9 @@ static void add_twist(const struct place *p, struct stage *stage)
     const struct map *frequency = map_constant(p->m, 0);
     for (int at = 0; at < piece; at++) {
         if (pass->pieces[at].role == ROLE_EARLIER && !piece_has_lanes(p->tile, at)) {
-            frequency =
-                map_add(p->m, frequency, piece_index(p, at, SIDE_TIME), pass->pieces[at].before);
+            const struct map *index = piece_index(p, at, SIDE_TIME);
+            map_take_digit(p->m, &index, pass->pieces[at].unit);
+            frequency = map_add(p->m, frequency, index, pass->pieces[at].before);
         }
     }
     const int64_t order = pass->pieces[piece].before * pass->pieces[piece].length;
@@ -155,6 +156,17 @@ static void reverse_steps(struct step *steps, int count)
     }
 }
 
+/* The way back reads the same tables as the way there. */
+static void read_again(struct step *steps, int count)
+{
+    for (struct step *step = steps; step < steps + count; step++) {
+        step->access.reuse = REUSE_AGAIN;
+        for (int i = 0; i < MAX_ROTATIONS; i++) {
+            step->base.factors[i].reuse = step->common.factors[i].reuse = REUSE_AGAIN;
+        }
+    }
+}
+
 /* Adds the steps between the accesses. Returns where the points of the convolution's own side are
  * present, if not everywhere. */
 static const struct map *add_arithmetic(struct brief *brief, const struct place *p, int position,
@@ -179,11 +191,13 @@ static const struct map *add_arithmetic(struct brief *brief, const struct place 
     add_twiddle(p, stage);
     if (outline->action == ACTION_BACKWARD) {
         reverse_steps(&stage->steps[first], stage->step_count - first);
+        read_again(&stage->steps[first], stage->step_count - first);
     } else if (outline->action == ACTION_TURN) {
         const int last = stage->step_count - 1;
         add_spectrum(p, stage);
         for (int i = last; i >= (p->tile->pass->convolved_length ? first : after_twist); i--) {
-            stage->steps[stage->step_count++] = stage->steps[i];
+            stage->steps[stage->step_count] = stage->steps[i];
+            read_again(&stage->steps[stage->step_count++], 1);
         }
     }
     return present;
@@ -203,9 +217,14 @@ static void make_stage(struct brief *brief, const struct place *p, int position,
     const struct map *present = add_arithmetic(brief, p, position, stage);
     struct step *exit =
         add_step(stage, STEP_STORE, takes_reals ? tile->digits[0].kept : outline->radix);
-    entry->access = position == 0 ? global_access(p, SIDE_TIME) : local_access(p, takes_reals);
-    exit->access = position + 1 == tile->stage_count ? global_access(p, SIDE_FREQUENCY)
-                                                     : local_access(p, copies_reals);
+    if (tile_unfolds(tile, position)) {
+        entry->access = unfolded_access(p);
+    } else {
+        entry->access = tile_reaches(tile, position, SIDE_TIME) ? array_access(p, SIDE_TIME)
+                                                                : local_access(p, takes_reals);
+    }
+    exit->access = tile_reaches(tile, position, SIDE_FREQUENCY) ? array_access(p, SIDE_FREQUENCY)
+                                                                : local_access(p, copies_reals);
     struct access *padded[] = {outline->action != ACTION_BACKWARD ? &entry->access : NULL,
                                outline->action != ACTION_FORWARD ? &exit->access : NULL};
     for (int i = 0; present && i < COUNT_OF(padded); i++) {

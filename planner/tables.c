@@ -87,17 +87,20 @@ static void fill_chirp(struct arena *arena, const struct filling *f)
 static void fill_spectrum(struct arena *arena, const struct filling *f)
 {
     const struct table *table = f->table;
-    const struct precise *spectrum =
-        convolution_spectrum(arena, table->method, table->length, table->rows * table->columns);
-    for (int64_t column = 0; column < table->columns; column++) {
-        int64_t frequency = 0;
-        for (int64_t i = table->digit_count - 2, rest = column; i >= 0; i--) {
-            frequency = frequency * table->radices[i] + rest % table->radices[i];
-            rest /= table->radices[i];
+    const int64_t m = table->rows * table->columns;
+    const struct precise *spectrum = convolution_spectrum(arena, table->method, table->length, m);
+    for (int64_t at = 0; at < m; at++) {
+        int64_t frequency = at / table->columns;
+        int64_t span = table->rows;
+        for (int64_t i = table->digit_count - 2, rest = at % table->columns; i >= 0; i--) {
+            const int64_t radix = table->radices[i];
+            const int64_t weight = stands_apart(table->method, radix, m) ? span : 1;
+            span *= radix;
+            frequency = frequency * radix + rest % radix * weight;
+            frequency -= frequency < span ? 0 : span;
+            rest /= radix;
         }
-        for (int64_t row = 0; row < table->rows; row++) {
-            put(f, row, column, spectrum[frequency + row * table->columns]);
-        }
+        put(f, at / table->columns, at % table->columns, spectrum[frequency]);
     }
 }
 
@@ -109,11 +112,13 @@ static void fill_slots(struct arena *arena, const struct filling *f)
     for (int64_t element = 0; element < table->length; element++) {
         int rest = positions[element];
         int slot = 0;
-        for (int64_t i = table->digit_count - 1; i > 0; i--) {
-            slot += rest % table->radices[i] * table->strides[i];
-            rest /= table->radices[i];
+        for (int i = 0, span = (int)table->length - 1; i < table->digit_count; i++) {
+            const int radix = table->radices[i];
+            span /= radix;
+            const bool is_apart = stands_apart(METHOD_RADER, radix, table->length - 1);
+            slot += take_next_digit(&rest, radix, span, is_apart) * table->strides[i];
         }
-        slots[element] = (uint16_t)(slot + rest * table->strides[0]);
+        slots[element] = (uint16_t)slot;
     }
 }
 

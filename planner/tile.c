@@ -80,11 +80,16 @@ bool tile_chirps(const struct tile *tile, int position)
 static void add_radices(struct tile *tile, struct digit digit, const struct radices *radices,
                         bool ascends)
 {
-    for (int i = 0; i < radices->count; i++) {
-        digit.kept = digit.radix = radices->at[ascends ? radices->count - 1 - i : i];
-        digit.span /= digit.radix;
-        tile->digits[tile->digit_count++] = digit;
-        digit.done *= digit.radix;
+    const int length = digit.span;
+    for (int apart = 1; apart >= 0; apart--) {
+        for (int i = 0; i < radices->count; i++) {
+            digit.kept = digit.radix = radices->at[ascends ? radices->count - 1 - i : i];
+            if (stands_apart(digit.method, digit.radix, length) == apart) {
+                digit.span /= digit.radix;
+                tile->digits[tile->digit_count++] = digit;
+                digit.done *= digit.radix;
+            }
+        }
     }
 }
 
@@ -151,7 +156,9 @@ static void add_stages(struct tile *tile, const struct tile_choice *choice)
 {
     /* Rader's order is scattered, so it is made and undone in local memory. */
     const int leading = leading_digit(tile, choice->starts_outer);
-    if (choice->copies[SIDE_TIME] || leading == NO_DIGIT || is_rader(tile, leading)) {
+    const bool is_ready = pass_hosts(tile->pass, SIDE_TIME) && tile_continued_piece(tile) < 0;
+    if (choice->copies[SIDE_TIME] || leading == NO_DIGIT ||
+        (is_rader(tile, leading) && !is_ready)) {
         add_stage(tile, ACTION_COPY, NO_DIGIT);
     }
     if (leading != NO_DIGIT && tile->digits[leading].kind == DIGIT_DIRECT) {
@@ -213,13 +220,15 @@ void tile_place(struct tile *tile, const int *pads)
             stride += point_stride; /* for element 0 */
         }
     }
-    tile->local_points = tile->stage_count > 1 ? stride : 0;
+    tile->local_points = tile->stage_count > 1 || pass_hosts(tile->pass, SIDE_TIME) ? stride : 0;
 }
 
 static int64_t order_key(const struct tile *tile, int position, const struct digit *digit)
 {
-    if (position == 0 || position + 1 == tile->stage_count) {
-        return digit_stride(tile, digit, position == 0 ? SIDE_TIME : SIDE_FREQUENCY);
+    for (int side = 0; side < 2; side++) {
+        if (tile_reaches(tile, position, side)) {
+            return digit_stride(tile, digit, side);
+        }
     }
     int count = 0;
     return digit->kind == DIGIT_HARD
@@ -244,11 +253,16 @@ static void order_items(struct tile *tile, int position)
                           order_key(tile, position, digit));
         }
     }
+    const bool unfolds = tile_unfolds(tile, position);
     stage->items = 1;
     for (int i = 0; i < stage->order_count; i++) {
         const struct digit *digit = &tile->digits[stage->order[i]];
-        stage->sizes[i] = position == 0 ? digit->radix : digit->kept;
+        stage->sizes[i] = position == 0 || unfolds ? digit->radix : digit->kept;
         stage->items *= stage->sizes[i];
+    }
+    if (unfolds) {
+        const int length = (int)tile->pass->fold.length;
+        stage->items = stage->items / length * (length / 2 + 1);
     }
 }
 

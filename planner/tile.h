@@ -34,6 +34,18 @@ struct digit {
     int local_stride; /* in points */
 };
 
+static inline bool digit_is_apart(const struct digit *digit)
+{
+    return stands_apart(digit->method, digit->radix,
+                        (int64_t)digit->done * digit->radix * digit->span);
+}
+
+/* Whether twiddles follow its butterfly. */
+static inline bool digit_twiddles(const struct digit *digit)
+{
+    return digit->span > 1 && !digit_is_apart(digit);
+}
+
 enum action {
     ACTION_COPY, /* only gives the threads another order */
     ACTION_FORWARD,
@@ -83,7 +95,7 @@ struct tile {
     int stage_count;
     int local_count;
     int8_t local_order[MAX_DIGITS]; /* the digits that address local memory, innermost first */
-    int local_points;               /* 0 if there is only one stage */
+    int local_points;               /* 0 if it needs none */
     int64_t count;                  /* of tiles for a chunk of the batch, or for a group */
     int batch_chunk;
     struct lane_choice lanes;
@@ -101,6 +113,26 @@ static inline bool tile_halves(const struct tile *tile)
 {
     return tile->pass->fold.length && !tile->pass->fold.radix && tile->digit_count > 0 &&
            tile->digits[0].kind == DIGIT_DIRECT && tile->digits[0].piece == 0;
+}
+
+/* Whether the stage is a copy that takes a real transform's frequencies in their natural order, and
+ * finds those that were not computed at their mirror images. */
+static inline bool tile_unfolds(const struct tile *tile, int position)
+{
+    return position > 0 && tile->stages[position].action == ACTION_COPY && tile_halves(tile) &&
+           !tile->pass->is_transposed;
+}
+
+/* Whether the stage is the one at that end of the tile. */
+static inline bool tile_ends_at(const struct tile *tile, int position, enum side side)
+{
+    return position == (side == SIDE_TIME ? 0 : tile->stage_count - 1);
+}
+
+/* Whether the stage reaches that side's array, outside the block's own local memory. */
+static inline bool tile_reaches(const struct tile *tile, int position, enum side side)
+{
+    return tile_ends_at(tile, position, side) && !pass_hosts(tile->pass, side);
 }
 
 /* The piece that continues a line which earlier passes began, or -1. */

@@ -13,7 +13,7 @@ enum {
     MOST_REPEATS = 4,   /* butterflies of a stage for a thread, unless threads run out */
 };
 
-static const int radix_caps[] = {8, 12, 16, 20, 26, 32, 42, 64};
+static const int radix_caps[] = {8, 12, 16, 20, 26, 32, 42, 50, 64};
 static const int warp_counts[THREAD_COUNTS] = {1,  2,  3,  4,  5,  6,  7,  8,
                                                10, 12, 14, 16, 20, 24, 28, 32};
 static const int widths[] = {1,  2,  3,  4,  5,  6,   8,   10,  12,  16,   20,   24,
@@ -54,21 +54,33 @@ double route_data_bytes(const struct route *route)
 struct load tile_load(const struct brief *brief, const struct route *route, const struct tile *tile,
                       const struct appraisal *appraisal, int threads)
 {
-    const bool is_chained = tile->pass->sides[0]->is_chained || tile->pass->sides[1]->is_chained;
+    const struct pass *pass = tile->pass;
+    const bool is_linked =
+        !pass->members && (pass->sides[0]->is_chained || pass->sides[1]->is_chained);
     const int64_t local_bytes =
         INT64_C(2) * tile->local_points * problem_real_bytes(brief->problem) +
-        (is_chained ? TICKET_BYTES : 0);
-    return (struct load){
+        (is_linked ? TICKET_BYTES : 0);
+    const int registers = tile_registers(brief, tile, threads);
+    struct load load = {
         .work = pass_work(brief, tile, appraisal, threads),
         .threads = threads,
-        .resident = resident_blocks(brief->profile, threads, tile_registers(brief, tile, threads),
-                                    local_bytes),
+        .registers = registers,
         .local_bytes = (double)local_bytes,
+        .resident = resident_blocks(brief->profile, threads, registers, local_bytes),
+        .members = pass->members,
+        .code = tile_code(brief, tile, appraisal, threads),
         .is_f64 = brief->problem->precision == JITFFT_F64,
         .tables = appraisal->tables,
         .data_bytes = route_data_bytes(route),
-        .chain_bytes = is_chained ? (double)route->group_bytes : 0,
+        .chain_bytes = is_linked ? (double)route->group_bytes : 0,
     };
+    /* A block that has a unit to itself would leave memory idle while it computes. */
+    load.prefetches = brief->profile->target == TARGET_NVPTX && load.resident == 1 &&
+                      load.work.blocks > brief->profile->units && !is_linked && !pass->members;
+    if (pass->members && registers > brief->profile->thread_registers) {
+        load.resident = 0;
+    }
+    return load;
 }
 
 void rank_tiling(struct arena *arena, struct ranking *ranking, int wanted,
@@ -116,10 +128,10 @@ static void try_threads(struct search *s)
         if (best_threads && threads * MOST_REPEATS < items && 2 * threads < best_threads) {
             break;
         }
-        const struct load load = tile_load(s->brief, s->route, &s->tile, &s->appraisal, threads);
+        struct load load = tile_load(s->brief, s->route, &s->tile, &s->appraisal, threads);
         if (load.resident > 0) {
-            const double seconds = estimate_launch(s->brief->model, profile, &load).seconds;
-            if (load.chain_bytes > 0) {
+            const double seconds = settle_residency(s->brief->model, profile, &load).seconds;
+            if (load.chain_bytes > 0 || load.members > 0) {
                 rank(s, &s->found.by_threads[i], threads, seconds);
             }
             best_threads = seconds < best_seconds ? threads : best_threads;
@@ -153,7 +165,9 @@ static bool is_scattered(const struct search *s, enum side side)
         const bool adjoins = digit_stride(&s->tile, &s->tile.digits[stage->order[i]], side) == run;
         run *= adjoins ? stage->sizes[i] : 1;
     }
-    return stage->action != ACTION_COPY && !s->is_strided[side] && run * s->point_bytes < GOOD_RUN;
+    const bool is_torn = side == SIDE_FREQUENCY && tile_halves(&s->tile) && !s->pass->is_transposed;
+    return stage->action != ACTION_COPY && !s->is_strided[side] && !s->pass->sides[side]->host &&
+           (is_torn || run * s->point_bytes < GOOD_RUN);
 }
 
 static void try_copies(struct search *s)
@@ -229,6 +243,23 @@ static bool is_new(struct search *s)
     return intern(&s->tried, s->choice.pieces, size)->number++ == 0;
 }
 
+/* Gives each member of the cluster an equal tile, cutting the outer loops first. */
+static void try_shares(struct search *s)
+{
+    const enum side side = s->pass->sides[SIDE_FREQUENCY]->host ? SIDE_TIME : SIDE_FREQUENCY;
+    int64_t parts = s->pass->members;
+    for (int at = 0; at < s->pass->piece_count; at++) {
+        s->choice.pieces[at].chunk = 1;
+    }
+    for (int i = s->loop_count - 1; i >= 0; i--) {
+        const int64_t length = s->pass->pieces[s->loops[side][i]].length;
+        const int64_t chunk = ceil_div(length, parts);
+        s->choice.pieces[s->loops[side][i]].chunk = (int)chunk;
+        parts /= ceil_div(length, chunk);
+    }
+    try_orders(s);
+}
+
 static void try_widths(struct search *s, int64_t points)
 {
     double lines = 1;
@@ -285,7 +316,7 @@ static int64_t choose_radices(struct search *s, int cap, bool prefers_rader)
         least /= piece->hard;
         if (prefers_rader && suits_rader(piece->hard, (int)max64(cap, ALWAYS_DIRECT))) {
             chosen->method = METHOD_RADER;
-            chosen->inner = factor_evenly(piece->hard - 1, cap);
+            chosen->inner = factor_coprimely(piece->hard - 1, cap);
         } else {
             const bool only_half = pass->sides[SIDE_TIME]->is_real && !pass->is_transposed &&
                                    at == 0 && piece->length == piece->hard;
@@ -338,7 +369,12 @@ struct tilings find_tilings(struct brief *brief, const struct route *route, cons
     for (int i = 0; i < COUNT_OF(radix_caps) && radix_caps[i] <= most_radix; i++) {
         for (int prefers_rader = 0; prefers_rader < 2; prefers_rader++) {
             const int64_t points = choose_radices(s, radix_caps[i], prefers_rader);
-            if (points > 0 && is_new(s)) {
+            if (points == 0 || !is_new(s)) {
+                continue;
+            }
+            if (pass->members) {
+                try_shares(s);
+            } else {
                 try_widths(s, points);
             }
         }

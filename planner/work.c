@@ -6,6 +6,7 @@
 enum {
     SECTOR = 32,
     LINE = 128,
+    PAGE = 2 << 20,
     POINTS_IN_FLIGHT = 16, /* f32 points that a thread should load at once */
 };
 
@@ -20,13 +21,13 @@ void work_add(struct work *sum, const struct work *work, double factor)
 
 /* Equal runs of nearly neighbouring bytes. */
 struct footprint {
-    double runs, bytes;
+    double runs, bytes, pages;
     int64_t alignment;
 };
 
 static int element_bytes(const struct problem *problem, const struct array *array)
 {
-    if (array->buffer == BUFFER_SCRATCH) {
+    if (array->buffer == BUFFER_SCRATCH || array->host) {
         return 2 * problem_real_bytes(problem);
     }
     return (array->is_real ? 1 : 2) * precision_bytes(problem->precision);
@@ -37,23 +38,26 @@ static struct footprint footprint(const struct brief *brief, const struct tile *
                                   enum side side, const struct outline *digits, double count)
 {
     const int element = element_bytes(brief->problem, tile->pass->sides[side]);
-    struct footprint reached = {1, element, LINE};
+    struct footprint reached = {1, element, 1, LINE};
     for (int i = 0; i < digits->order_count && count > 1; i++) {
         const double taken = fmin(digits->sizes[i], count);
         const double stride =
             (double)(element * digit_stride(tile, &tile->digits[digits->order[i]], side));
         count /= taken;
+        reached.pages *= fmax(taken * fmin(stride / PAGE, 1), 1);
         if (stride < reached.bytes + SECTOR) {
             reached.bytes += (taken - 1) * stride;
         } else {
             reached.runs *= taken;
         }
     }
+    const bool is_flat = side == SIDE_FREQUENCY && tile_unfolds(tile, tile->stage_count - 1);
+    const int64_t flat_row = is_flat ? element * (tile->pass->fold.length / 2 + 1) : 0;
     for (int i = 0; i < tile->digit_count; i++) {
         const int64_t stride = element * digit_stride(tile, &tile->digits[i], side);
-        reached.alignment = (double)stride < reached.bytes
-                                ? reached.alignment
-                                : min64(reached.alignment, stride & -stride);
+        if ((double)stride >= reached.bytes && stride != flat_row) {
+            reached.alignment = min64(reached.alignment, stride & -stride);
+        }
     }
     for (int at = 0; at < tile->pass->piece_count; at++) {
         const struct piece *piece = &tile->pass->pieces[at];
@@ -85,6 +89,10 @@ static double presence(const struct tile *tile, enum side side)
 static void count_tile_side(const struct brief *brief, const struct tile *tile, enum side side,
                             struct work *work)
 {
+    if (tile->pass->sides[side]->host) {
+        work->crossings += pass_crosses(tile->pass, side);
+        return;
+    }
     struct outline all = {0};
     for (int i = 0; i < tile->digit_count; i++) {
         const struct digit *digit = &tile->digits[i];
@@ -110,6 +118,7 @@ static void count_tile_side(const struct brief *brief, const struct tile *tile, 
     const struct array *array = tile->pass->sides[side];
     const bool is_read = array == pass_source(tile->pass);
     const double bytes = SECTOR * granules(reached, SECTOR);
+    work->pages += reached.pages;
     work->read_bytes += is_read ? bytes : 0;
     work->reread_bytes -= is_read ? bytes : 0;
     if (array->is_chained) {
@@ -120,22 +129,41 @@ static void count_tile_side(const struct brief *brief, const struct tile *tile, 
     }
 }
 
-static void count_global_access(const struct brief *brief, const struct tile *tile, int position,
-                                enum side side, double points, struct work *work)
+static bool tile_is_ragged(const struct tile *tile)
+{
+    bool is_ragged = false;
+    for (int at = 0; at < tile->pass->piece_count; at++) {
+        const struct piece *piece = &tile->pass->pieces[at];
+        is_ragged |= !piece_is_transformed(piece) && piece->length % tile->chunks[at] != 0;
+    }
+    return is_ragged;
+}
+
+static void count_array_access(const struct brief *brief, const struct tile *tile, int position,
+                               enum side side, double points, struct work *work)
 {
     const struct array *array = tile->pass->sides[side];
     const struct footprint reached =
         footprint(brief, tile, side, &tile->stages[position], brief->profile->lanes);
     points *= presence(tile, side);
     const double bytes = points * SECTOR * granules(reached, SECTOR);
-    work->global_turns += points * granules(reached, LINE);
+    const double turns = points * granules(reached, LINE);
+    const bool folds = tile->pass->fold.length && tile->pass->fold.side == side;
     work->accesses += points;
     work->arithmetic += points * (array->is_output ? 2 : array->is_input) / (1 + array->is_real);
-    work->indexing += tile->pass->fold.length && tile->pass->fold.side == side ? 3 * points : 0;
-    if (array == pass_source(tile->pass)) {
+    if (folds) {
+        work->indexing += points * (tile_unfolds(tile, position) ? 12 : 3);
+    }
+    if (array->host) {
+        work->indexing += points * (folds || tile_is_ragged(tile) ? 10 : 2);
+        work->remote_turns += turns;
+        work->remote_bytes += bytes;
+    } else if (array == pass_source(tile->pass)) {
+        work->load_turns += turns;
         work->reread_bytes += bytes;
         work->load_rounds = 1;
     } else {
+        work->store_turns += turns;
         work->written_bytes += bytes;
         work->torn_bytes += fmax(bytes - points * reached.runs * reached.bytes, 0);
     }
@@ -169,7 +197,7 @@ static void count_factors(const struct brief *brief, const struct tile *tile, in
     const struct outline *stage = &tile->stages[position];
     const struct digit *digit = stage->digit == NO_DIGIT ? NULL : &tile->digits[stage->digit];
     const int times = stage->action == ACTION_TURN ? 2 : 1;
-    if (digit && digit->span > 1) {
+    if (digit && digit_twiddles(digit)) {
         const int lookups = looked_up_powers(digit->kept);
         work->arithmetic += 4 * (2 * (digit->kept - 1) - lookups);
         count_lookups(brief, stage, lookups, digit->span, work);
@@ -206,13 +234,13 @@ static struct work stage_work(struct brief *brief, const struct tile *tile, int 
     const bool takes_reals = stage->digit == 0 && tile_halves(tile);
     const struct dag *dag = butterfly(
         &brief->butterflies, takes_reals ? BUTTERFLY_FROM_REAL : BUTTERFLY_COMPLEX, stage->radix);
-    struct work work = {.indexing = 4, .local_rounds = 1};
+    struct work work = {.indexing = 1, .local_rounds = 1};
     work.arithmetic = dag_instructions(dag) * (stage->action == ACTION_TURN ? 2 : 1);
     count_factors(brief, tile, position, &work);
     for (int i = 0; i < stage->order_count; i++) {
         const bool is_hard = tile->digits[stage->order[i]].kind == DIGIT_HARD;
-        const int division = stage->sizes[i] & (stage->sizes[i] - 1) ? 4 : 1;
-        work.indexing += is_hard ? 6 : division;
+        const bool divides = i + 1 < stage->order_count && stage->sizes[i] & (stage->sizes[i] - 1);
+        work.indexing += (is_hard ? 2 : 1) + (divides ? 4 : 0);
         work.table_turns += is_hard;
     }
     for (int side = 0; side < 2; side++) {
@@ -222,8 +250,8 @@ static struct work stage_work(struct brief *brief, const struct tile *tile, int 
             (is_outer || stage->action == ACTION_TURN)) {
             points /= 2;
         }
-        if (position == (side == SIDE_TIME ? 0 : tile->stage_count - 1)) {
-            count_global_access(brief, tile, position, side, points, &work);
+        if (tile_reaches(tile, position, side)) {
+            count_array_access(brief, tile, position, side, points, &work);
         } else {
             work.accesses += points;
             work.local_turns += points * point_turns(brief) * conflicts;
@@ -275,9 +303,14 @@ int stage_together(const struct brief *brief, const struct tile *tile, int posit
         budget = (int)max64(budget, stage_registers(brief, tile, other));
     }
     budget = (int)min64(budget, brief->profile->thread_registers / 2);
+    const int64_t repeats = ceil_div(tile->stages[position].items, threads);
+    for (int side = 0; side < 2; side++) {
+        if (tile_ends_at(tile, position, side) && pass_crosses(tile->pass, side)) {
+            return (int)repeats;
+        }
+    }
     const int64_t most =
         min64(max64(budget / stage_registers(brief, tile, position), 1), POINTS_IN_FLIGHT);
-    const int64_t repeats = ceil_div(tile->stages[position].items, threads);
     return (int)ceil_div(repeats, ceil_div(repeats, most));
 }
 
@@ -288,9 +321,24 @@ int tile_registers(const struct brief *brief, const struct tile *tile, int threa
         most = (int)max64(most, (int64_t)stage_together(brief, tile, position, threads) *
                                     stage_registers(brief, tile, position));
     }
-    const int spare_points = brief->profile->target == TARGET_HOST ? 2 : 6;
-    return most + spare_points * point_registers(brief) +
-           (brief->profile->target == TARGET_HOST ? 0 : 16);
+    const bool is_host = brief->profile->target == TARGET_HOST;
+    return most + (is_host ? 2 : 4) * point_registers(brief) + (is_host ? 0 : 12);
+}
+
+static double instructions(const struct work *work)
+{
+    return work->arithmetic + work->accesses + work->indexing;
+}
+
+double tile_code(const struct brief *brief, const struct tile *tile,
+                 const struct appraisal *appraisal, int threads)
+{
+    double code = 0;
+    for (int position = 0; position < tile->stage_count; position++) {
+        code += stage_together(brief, tile, position, threads) *
+                instructions(&appraisal->stages[position]);
+    }
+    return code;
 }
 
 /* The pass's tiles, and in `*filled` how full they are on average. */
@@ -313,10 +361,10 @@ struct work pass_work(const struct brief *brief, const struct tile *tile,
 {
     double filled = 1;
     const double tiles = tile_total(tile, &filled);
-    const int excess = tile_registers(brief, tile, threads) - brief->profile->thread_registers;
     struct work work = {0};
     work_add(&work, &appraisal->tile, tiles * filled);
-    work.blocks = tiles;
+    /* A member with no tile still goes through the cluster's barriers. */
+    work.blocks = tiles * (double)max64(tile->pass->members, tile->count) / (double)tile->count;
     work.barriers = tiles * appraisal->tile.barriers;
     for (int position = 0; position < tile->stage_count; position++) {
         const int items = tile->stages[position].items;
@@ -324,15 +372,13 @@ struct work pass_work(const struct brief *brief, const struct tile *tile,
         const int64_t repeats = ceil_div(items, threads);
         const double rounds =
             (double)ceil_div(repeats, stage_together(brief, tile, position, threads));
-        work.serial +=
-            tiles * (double)repeats * (stage.arithmetic + stage.accesses + stage.indexing);
+        work.serial += tiles * (double)repeats * instructions(&stage);
         work.load_rounds += tiles * rounds * stage.load_rounds;
         work.local_rounds += tiles * rounds * stage.local_rounds;
 
         /* Idle lanes take their share of the instructions, but move nothing. */
         const double busy = tiles * filled * items / brief->profile->lanes;
         const double idle = tiles * (double)ceil_div(items, brief->profile->lanes) - busy;
-        stage.spills = fmax(excess, 0);
         stage.load_rounds = stage.local_rounds = 0;
         work_add(&work, &stage, busy);
         work.arithmetic += idle * stage.arithmetic;

@@ -17,13 +17,15 @@ struct brief {
 /* Sums over all blocks of a launch, so those of chained passes add up. X(name). */
 #define WORK_COUNTS(X)                                                                             \
     X(blocks)                                                                                      \
-    X(spare_blocks)  /* of a chain, which find no tile */                                          \
-    X(arithmetic)    /* instructions of whole warps: on reals, */                                  \
-    X(accesses)      /* loads and stores, */                                                       \
-    X(indexing)      /* and on integers */                                                         \
-    X(spills)        /* registers that do not fit, for each warp's butterfly */                    \
-    X(local_turns)   /* of the banks */                                                            \
-    X(global_turns)  /* lines of global memory that a warp's access reaches */                     \
+    X(spare_blocks) /* of a chain, which find no tile */                                           \
+    X(arithmetic)   /* instructions of whole warps: on reals, */                                   \
+    X(accesses)     /* loads and stores, */                                                        \
+    X(indexing)     /* and on integers */                                                          \
+    X(local_turns)  /* of the banks */                                                             \
+    X(load_turns)   /* lines of global memory that a warp's load reaches */                        \
+    X(store_turns)                                                                                 \
+    X(remote_turns)  /* likewise, of other members' local memory */                                \
+    X(remote_bytes)  /* in the sectors of those */                                                 \
     X(table_turns)   /* likewise, of the tables */                                                 \
     X(table_bytes)   /* that each block reads */                                                   \
     X(read_bytes)    /* in the sectors of a tile */                                                \
@@ -32,12 +34,14 @@ struct brief {
     X(torn_bytes)    /* of those, what the store leaves out */                                     \
     X(memory_bytes)  /* to and from arrays that are not chained */                                 \
     X(read_runs)     /* of neighbouring addresses in those */                                      \
+    X(pages)         /* that the runs of a tile lie in */                                          \
     X(written_runs)                                                                                \
     X(chained_bytes) /* to and from those that are */                                              \
     X(serial)        /* instructions of a block's busiest thread */                                \
     X(load_rounds)   /* times that it waits for global memory */                                   \
     X(local_rounds)  /* and for local memory or tables */                                          \
-    X(barriers)
+    X(barriers)                                                                                    \
+    X(crossings) /* exchanges within a cluster */
 
 struct work {
 #define X(name) double name;
@@ -62,6 +66,10 @@ int stage_together(const struct brief *brief, const struct tile *tile, int posit
 
 /* The 32-bit registers that a thread needs. */
 int tile_registers(const struct brief *brief, const struct tile *tile, int threads);
+
+/* The instructions in its code. */
+double tile_code(const struct brief *brief, const struct tile *tile,
+                 const struct appraisal *appraisal, int threads);
 
 /* The work of the pass, with the problem's typical batch. */
 struct work pass_work(const struct brief *brief, const struct tile *tile,

@@ -43,6 +43,10 @@ static jitfft_status prepare_kernel(struct gpu_kernel *kernel, const struct laun
         TRY(CUDA(cuFuncSetAttribute, kernel->function,
                  NV_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, launch->local_bytes));
     }
+    if (launch->local_percent) {
+        TRY(CUDA(cuFuncSetAttribute, kernel->function,
+                 NV_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, (int)launch->local_percent));
+    }
     if (launch->cluster_blocks > PORTABLE_CLUSTER_BLOCKS) {
         TRY(CUDA(cuFuncSetAttribute, kernel->function,
                  NV_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1));

@@ -9,6 +9,7 @@
     X(_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                              \
     X(_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                              \
     X(_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                            \
+    X(_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, 9)                                         \
     X(_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 14)                                       \
     X(_JIT_ERROR_LOG_BUFFER, 5)                                                                    \
     X(_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                                         \

@@ -134,13 +134,18 @@ static const char *space_and_policy(const struct ir_instruction *instruction)
     if (access.buffer == BUFFER_LOCAL) {
         return instruction->operands[IR_MEMBER] ? "shared::cluster" : "shared";
     }
-    if (access.hint == IR_STREAMING) {
-        return access.buffer == BUFFER_TABLES ? "global.cs.nc" : "global.cs";
-    }
     if (access.buffer == BUFFER_TABLES) {
-        return "global.nc";
+        /* `ptxas` merges equal loads of constants, however far apart they are. */
+        return access.hint == IR_AGAIN ? "global.nc.L1::evict_last" : "global.nc";
     }
-    return access.hint == IR_COHERENT ? "global.cg" : "global";
+    if (access.hint == IR_COHERENT) {
+        return "global.cg";
+    }
+    /* What a tile leaves of a line, its neighbour is about to load. */
+    if (instruction->operation == IR_LOAD) {
+        return access.hint == IR_STREAMING ? "global.cs.L2::128B" : "global.L2::128B";
+    }
+    return access.hint == IR_STREAMING ? "global.cs" : "global";
 }
 
 static void print_guard(struct statement *s, LLVMValueRef predicate)
@@ -325,10 +330,11 @@ static void lower_kernel(struct lowering *l)
     LLVMBuildRetVoid(l->builder);
 }
 
-/* Otherwise LLVM takes the oldest PTX that knows the processor, which suits the most drivers. */
+/* The PTX of CUDA 12.0, which is the oldest driver that the runtime can use. */
 static const char *features(const struct profile *profile)
 {
-    return architecture(profile) >= 90 ? "+ptx80" : "";
+    (void)profile;
+    return "+ptx80";
 }
 
 const struct llvm_target nvptx_target = {.lower = lower_kernel, .features = features};

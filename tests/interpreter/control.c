@@ -190,7 +190,7 @@ static jitfft_status finish(const struct machine *m, struct block *block)
 {
     for (int member = 0; member < m->kernel->header.cluster_blocks; member++) {
         if (!is_complete(block, block->visits[member])) {
-            return machine_fault(m, block, "it ends while member %d may store to it", member);
+            return machine_fault(m, block, "it ends while member %d may reach it", member);
         }
     }
     block->cluster->running--;

@@ -57,7 +57,7 @@ struct block {
     vector_clock known;      /* NULL unless the kernel has counters or clusters */
     vector_clock acquired;   /* by some threads, and known to all after the next barrier */
     int arrivals, waits;     /* at the cluster's barrier */
-    struct stamp visits[MAX_CLUSTER]; /* each member's latest store to this local memory */
+    struct stamp visits[MAX_CLUSTER]; /* each member's latest access to this local memory */
     bool has_awaited_launch;
 };
 

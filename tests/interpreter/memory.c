@@ -215,12 +215,12 @@ static jitfft_status find_member(struct reach *r)
     const int64_t member = operand(r, IR_MEMBER).integer;
     const int members = r->m->kernel->header.cluster_blocks;
     if (member < 0 || member >= members) {
-        return FAULT(r, "stores to member %" PRId64 " of a cluster of %d", member, members);
+        return FAULT(r, "reaches member %" PRId64 " of a cluster of %d", member, members);
     }
     struct block *host = &r->block->cluster->blocks[member];
     if (host != r->block) {
         if (r->block->waits == 0 || host->next == r->m->kernel->header.count) {
-            return FAULT(r, "stores to member %" PRId64 ", which may not be running", member);
+            return FAULT(r, "reaches member %" PRId64 ", which may not be running", member);
         }
         host->visits[r->block->index % members] = stamp_of(r);
     }

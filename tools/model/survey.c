@@ -56,7 +56,6 @@ static struct model disturbed_model(double strength, unsigned short *random)
 #define X(name, value) model.name *= exp(strength * (2 * erand48(random) - 1));
     COEFFICIENTS(X)
 #undef X
-    model.sharpness = fmax(model.sharpness, 1);
     return model;
 }
 

@@ -377,6 +377,8 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
     if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) {
         EXPECT(function->entry || value <= 227 << 10, CUDA_ERROR_INVALID_VALUE);
         function->most_shared_bytes = value;
+    } else if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) {
+        EXPECT(value >= 0 && value <= 100, CUDA_ERROR_INVALID_VALUE);
     } else {
         EXPECT(attribute == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED,
                CUDA_ERROR_INVALID_VALUE);
