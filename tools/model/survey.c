@@ -1,7 +1,8 @@
 /* Times many schedules of many shapes on a GPU, and records them with their loads for jitfft-fit.
  *
  * Each shape is planned again and again under a cost model that is disturbed more and more, which
- * finds the schedules that a wrong model could choose. Outputs are not checked. */
+ * finds the schedules that a wrong model could choose, and at times without clusters or chains.
+ * Outputs are not checked. */
 #include "base/error.h"
 #include "base/log.h"
 #include "planner/schedule.h"
@@ -111,10 +112,12 @@ static jitfft_status add_sample(struct arena *arena, void *context)
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         const double strength = fmin(0.3 * survey->round, 1 + 0.3 * attempt);
         const struct model model = disturbed_model(strength, random);
+        struct profile profile = *device_profile(survey->device);
+        profile.cluster_blocks = survey->round % 4 == 3 ? 1 : profile.cluster_blocks;
+        profile.has_counters &= survey->round % 8 != 2 && survey->round % 8 != 7;
         const struct schedule *schedules[16];
         int count = survey->round ? 1 + (int)(nrand48(random) % COUNT_OF(schedules)) : 1;
-        TRY(plan_with_model(arena, &problem, device_profile(survey->device), &model, schedules,
-                            &count));
+        TRY(plan_with_model(arena, &problem, &profile, &model, schedules, &count));
         for (int i = 0; i < count; i++) {
             const struct schedule *schedule = schedules[survey->round % 2 ? i : count - 1 - i];
             const char *record = record_of(arena, schedule);
