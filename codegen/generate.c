@@ -59,6 +59,10 @@ static void generate_sweep(struct generator *g, const struct kernel *kernel,
             prefetch_tile(g, sweep, kernel->lookahead);
         }
     }
+    if (sweep->relays[1]) {
+        ir_do(g->b, IR_BARRIER);
+        generate_stage(g, sweep->relays[1]);
+    }
 }
 
 static void generate_cluster(struct generator *g, const struct kernel *kernel)
@@ -72,10 +76,6 @@ static void generate_cluster(struct generator *g, const struct kernel *kernel)
             ir_do(g->b, IR_CLUSTER_WAIT);
         }
         generate_sweep(g, kernel, &kernel->sweeps[i]);
-    }
-    if (sweep->relays[1]) {
-        ir_do(g->b, IR_BARRIER);
-        generate_stage(g, sweep->relays[1]);
     }
 }
 

@@ -144,6 +144,7 @@ static void grow_pass(struct search *s, const struct partial *partial, int64_t p
 static void search_lines(struct search *s, const struct line *lines, int effort)
 {
     s->open = (struct beam){.count = 1, .at[0].rest = lines[0].smooth};
+    s->open.at[0].cuts.shares_frequencies = s->profile->target != TARGET_HOST;
     memcpy(s->open.at[0].cuts.lines, lines, sizeof s->open.at[0].cuts.lines);
     struct beam *previous = NEW(s->arena, struct beam);
     const double slack = 0.5 + 0.5 * effort;

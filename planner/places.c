@@ -81,7 +81,7 @@ static void spell_frequencies(struct place *p, const struct map *item)
         const struct piece *piece = &pass->pieces[order[i]];
         const int64_t size =
             piece_is_transformed(piece) ? piece->length : p->tile->chunks[order[i]];
-        p->within[order[i]] = map_take_digit(p->m, &item, order[i] == 0 ? size / 2 + 1 : size);
+        p->offsets[order[i]] = map_take_digit(p->m, &item, order[i] == 0 ? size / 2 + 1 : size);
     }
 }
 
@@ -111,8 +111,8 @@ struct place place_of(struct schedule *schedule, const struct kernel *kernel,
 const struct map *piece_index(const struct place *p, int piece, enum side side)
 {
     const struct map *index = p->starts[piece] ? p->starts[piece] : map_constant(p->m, 0);
-    if (p->within[piece]) {
-        return map_add(p->m, index, p->within[piece], 1);
+    if (p->offsets[piece]) {
+        return map_add(p->m, index, p->offsets[piece], 1);
     }
     for (int i = 0; i < p->tile->digit_count; i++) {
         const struct digit *digit = &p->tile->digits[i];
@@ -256,12 +256,12 @@ struct access unfolded_access(const struct place *p)
 {
     struct maps *m = p->m;
     const struct pass *pass = p->tile->pass;
-    const struct map *rest = p->within[0];
+    const struct map *rest = p->offsets[0];
     const struct map *lowest = map_take_digit(m, &rest, p->tile->digits[0].radix);
     const struct map *mirrored = map_at_least(m, lowest, p->tile->digits[0].kept);
     const struct map *indices[MAX_PIECES] = {0};
     for (int at = 0; at < pass->piece_count; at++) {
-        indices[at] = p->within[at];
+        indices[at] = p->offsets[at];
         if (piece_is_transformed(&pass->pieces[at])) {
             const int64_t length = pass->pieces[at].length;
             const struct map *step = at == 0 ? map_affine(m, indices[at], -2, length)
@@ -340,7 +340,7 @@ static const struct map *folded_frequency(const struct place *p)
 static const struct map *has_no_twin(const struct place *p)
 {
     const struct fold *fold = &p->tile->pass->fold;
-    if (fold->radix == 1 || (fold->radix == 0 && (!tile_halves(p->tile) || p->within[0]))) {
+    if (fold->radix == 1 || (fold->radix == 0 && (!tile_halves(p->tile) || p->offsets[0]))) {
         return map_constant(p->m, 0);
     }
     const struct map *lowest = fold->radix ? piece_index(p, 0, SIDE_FREQUENCY) : p->digits[0];

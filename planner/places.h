@@ -11,9 +11,9 @@ struct place {
     const struct kernel *kernel;
     const struct tile *tile;
     const struct outline *outline;
-    const struct map *starts[MAX_PIECES]; /* of the tile's chunk of each loop */
-    const struct map *within[MAX_PIECES]; /* from there, in a stage that sees no digits */
-    const struct map *digits[MAX_DIGITS]; /* NULL for those that the stage does not see */
+    const struct map *starts[MAX_PIECES];  /* of the tile's chunk of each loop */
+    const struct map *offsets[MAX_PIECES]; /* from there, in a stage that sees no digits */
+    const struct map *digits[MAX_DIGITS];  /* NULL for those that the stage does not see */
     /* On a CPU: the run of digits that the lanes follow, and whether they are short of padding. */
     const struct map *leading_run, *within;
 };

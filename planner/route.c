@@ -168,7 +168,8 @@ static bool output_can_hold(const struct layer *l, int position, const struct ar
 static int64_t pack(const struct layer *l, struct array *array)
 {
     const struct problem *problem = l->problem;
-    const bool pads = !array->host && !is_split(l->cuts, l->order[1]);
+    const bool pads =
+        !array->host && !(l->cuts->shares_frequencies && is_split(l->cuts, l->order[1]));
     int64_t size = 1;
     for (int at = 0; at < problem->count - (problem->has_batch && !array->is_chained); at++) {
         const int axis = l->order[at];
@@ -253,9 +254,11 @@ static void place_arrays(struct layer *l)
 }
 
 /* Makes one loop of two that follow each other on both sides. */
-static bool merge_loops(const struct pass *pass, struct piece *inner, const struct piece *outer)
+static bool merge_loops(const struct layer *l, const struct pass *pass, struct piece *inner,
+                        const struct piece *outer)
 {
-    const bool is_plain = !pass->convolved_length && !(pass->fold.length && outer->axis == 0);
+    const bool is_plain = l->cuts->shares_frequencies && !pass->convolved_length &&
+                          !(pass->fold.length && outer->axis == 0);
     if (inner->role != ROLE_LOOP || outer->is_batch ||
         !(outer->role == ROLE_LOOP || (outer->role == ROLE_EARLIER && is_plain)) ||
         inner->length * inner->strides[0] != outer->strides[0] ||
@@ -283,7 +286,7 @@ static void add_piece(const struct layer *l, struct pass *pass, struct piece pie
         piece.strides[side] = weight * array->strides[piece.axis];
     }
     for (int i = 0; i < pass->piece_count; i++) {
-        if (merge_loops(pass, &pass->pieces[i], &piece)) {
+        if (merge_loops(l, pass, &pass->pieces[i], &piece)) {
             return;
         }
     }

@@ -39,6 +39,7 @@ struct cuts {
     struct line lines[MAX_AXES];
     struct cut at[MAX_PIECES];
     int count, pass_count;
+    bool shares_frequencies; /* a piece of ROLE_EARLIER may take in the loop inside it */
 };
 
 /* Where the data lie at one end of a pass. */

@@ -271,6 +271,7 @@ void tile_build(struct tile *tile, const struct pass *pass, const struct tile_ch
     tile->pass = pass;
     tile->digit_count = tile->stage_count = tile->local_count = 0;
     tile->count = tile->batch_chunk = 1;
+    tile->lanes = choice->lanes;
     for (int at = 0; at < pass->piece_count; at++) {
         add_digits(tile, at, choice);
     }

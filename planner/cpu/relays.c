@@ -41,7 +41,7 @@ struct access relayed_access(const struct place *p, enum side side)
     if (upper->piece == tile.lanes.piece) {
         upper->span = upper->done = 1;
     }
-    struct access access = global_access(&inner, side);
+    struct access access = array_access(&inner, side);
     access.is_real = p->tile->pass->sides[side]->is_real;
     move_to_area(p, side, access.index, p->digits[tile.lane_digit], &access);
     return access;
@@ -87,7 +87,7 @@ static struct stage *make_relay(struct arena *arena, struct place p, enum side s
             map_add(m, piece_index(&outer, at, side), map_take_digit(m, &item, relay.extents[i]),
                     at == tile.lanes.piece ? lanes : 1);
     }
-    struct access far = global_access(&outer, side);
+    struct access far = array_access(&outer, side);
     far.conjugated = NULL;
     struct access near = far;
     move_to_area(&p, side, index, lane, &near);
