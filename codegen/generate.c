@@ -2,7 +2,6 @@
 #include "codegen/generate.h"
 
 #include "codegen/steps.h"
-#include "planner/tiling.h"
 
 static ir_value integer(struct generator *g, int64_t value)
 {
@@ -71,7 +70,9 @@ static void generate_cluster(struct generator *g, const struct kernel *kernel)
     g->variables[VARIABLE_GROUP] = quotient(g, block, kernel->members);
     g->variables[VARIABLE_TILE] = modulo(g, block, kernel->members);
     for (int i = 0; i < kernel->sweep_count; i++) {
-        if (i > 0) {
+        if (kernel->sweeps[i].received) {
+            IR(g->b, IR_RECEIVE, IR_VOID, block_value(g, kernel->sweeps[i].received));
+        } else if (i > 0) {
             ir_do(g->b, IR_CLUSTER_ARRIVE);
             ir_do(g->b, IR_CLUSTER_WAIT);
         }
@@ -91,7 +92,7 @@ static ir_value take_ticket(struct generator *g, const struct kernel *kernel)
     const struct ir_address spot = {
         .access = {BUFFER_LOCAL, IR_I32, 1, IR_PLAIN},
         .index = integer(g, 0),
-        .offset = ((int64_t)kernel->load.local_bytes - TICKET_BYTES) / (int64_t)sizeof(int32_t),
+        .offset = ((int64_t)kernel->load.local_bytes - LINK_BYTES) / (int64_t)sizeof(int32_t),
     };
     if_first_thread(g);
     ir_store(g->b, spot, (struct ir_pair){IR(g->b, IR_TAKE, IR_I32, integer(g, 0)), 0});

@@ -128,6 +128,12 @@ static const struct map *bound(struct item *item, const struct map *x, int point
     return map_bind(m, known->pointer, VARIABLE_POINT, map_constant(m, point));
 }
 
+ir_value block_value(struct generator *g, const struct map *x)
+{
+    struct item item = {.g = g, .values.arena = g->arena};
+    return as_type(&item, x, IR_I32);
+}
+
 ir_value item_condition(struct item *item, const struct map *predicate)
 {
     return condition_of(item, bound(item, predicate, 0));

@@ -23,6 +23,9 @@ struct item {
     struct ir_pair points[MAX_RADIX];
 };
 
+/* A map that no item changes, as an i32. */
+ir_value block_value(struct generator *g, const struct map *x);
+
 /* A predicate of the item, as a bool. */
 ir_value item_condition(struct item *item, const struct map *predicate);
 

@@ -67,10 +67,14 @@ enum ir_type {
     X(TAKE, "take", 1, true)     /* i32: adds one, relaxed, and yields the old count */            \
     X(SIGNAL, "signal", 1, true) /* adds one, releasing */                                         \
     X(AWAIT, "await", 2, true)   /* waits for a count of at least b, acquiring */                  \
-    /* With clusters: the halves of a barrier for all threads of the cluster, which orders */      \
-    /* their local memory. Block i is member i % cluster_blocks of its cluster. */                 \
+    /* With clusters: the halves of a barrier for all threads of the cluster, which orders all */  \
+    /* accesses to local memory but the stores to a member. Block i is member i % cluster_blocks.  \
+     */                                                                                            \
     X(CLUSTER_ARRIVE, "cluster_arrive", 0, true)                                                   \
     X(CLUSTER_WAIT, "cluster_wait", 0, true)                                                       \
+    /* Waits for the stores to this member, which come to a bytes. All threads run it, outside */  \
+    /* any loop. Those stores follow a cluster's barrier, and so does the last receipt before. */  \
+    X(RECEIVE, "receive", 1, true)                                                                 \
     /* With has_early_launch: lets the next launch start, then waits until the one before has */   \
     /* ended. Only tables are read before it. */                                                   \
     X(AWAIT_LAUNCH, "await_launch", 0, true)                                                       \

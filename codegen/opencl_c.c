@@ -65,6 +65,7 @@ static const char *what_is_lacking(const struct printer *p,
     case IR_AWAIT:
     case IR_CLUSTER_ARRIVE:
     case IR_CLUSTER_WAIT:
+    case IR_RECEIVE:
     case IR_AWAIT_LAUNCH:
         return "blocks that wait for each other";
     default:

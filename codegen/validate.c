@@ -65,8 +65,8 @@ static const char *check_access(const struct ir_kernel *kernel,
             "the predicate is no bool");
     REQUIRE(types[IR_MEMBER] == IR_VOID ||
                 (types[IR_MEMBER] == IR_I32 && access.buffer == BUFFER_LOCAL &&
-                 kernel->header.cluster_blocks > 1),
-            "a member is an i32, for local memory in a cluster");
+                 kernel->header.cluster_blocks > 1 && access.storage <= IR_F64),
+            "a member is an i32, for words of local memory in a cluster");
     const bool is_load = instruction->operation == IR_LOAD;
     REQUIRE((enum ir_type)instruction->type == (is_load ? ir_widened(access.storage) : IR_VOID),
             "the result has the wrong type");
@@ -140,6 +140,8 @@ static bool has_right_types(const struct ir_kernel *kernel,
         return type == IR_VOID && ir_is_integer(types[0]);
     case IR_AWAIT:
         return type == IR_VOID && ir_is_integer(types[0]) && types[1] == IR_I32;
+    case IR_RECEIVE:
+        return type == IR_VOID && types[0] == IR_I32 && kernel->header.cluster_blocks > 1;
     case IR_CLUSTER_ARRIVE:
     case IR_CLUSTER_WAIT:
         return type == IR_VOID && kernel->header.cluster_blocks > 1;

@@ -40,7 +40,7 @@ static double pad_sweeps(struct brief *brief, const struct route *route, struct 
 {
     const int bytes = point_bytes(brief->problem);
     const int threads = (int)kernel->load.threads;
-    share -= kernel->load.chain_bytes > 0 ? TICKET_BYTES : 0;
+    share -= kernel->sweep_count > 1 ? LINK_BYTES : 0;
     for (int i = 0; i < kernel->sweep_count; i++) {
         struct tile *tile = &kernel->sweeps[i].tile;
         double conflicts[MAX_STAGES];
@@ -152,7 +152,7 @@ static void assemble_kernel(struct brief *brief, const struct draft *draft, stru
         pad_kernel(brief, route, kernel);
     }
     kernel->members = passes.members;
-    kernel->lookahead = kernel->load.prefetches > 0 ? brief->profile->units : 0;
+    kernel->lookahead = kernel->load.prefetches > 0 ? brief->profile->units / 2 : 0;
     if (passes.count > 1 && !passes.members) {
         space_chain(brief->profile, route, kernel);
     }

@@ -6,6 +6,8 @@
 
 enum {
     MAX_LAUNCHES = 32,
+    LINK_BYTES =
+        16,        /* at the end of local memory, by which blocks of a chain or cluster keep step */
     MAX_NAMED = 8, /* arrays of a fused plan, and scalars */
 };
 

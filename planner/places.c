@@ -167,6 +167,24 @@ const struct map *place_valid(const struct place *p)
     return valid;
 }
 
+const struct map *place_elements(const struct place *p)
+{
+    const struct pass *pass = p->tile->pass;
+    const struct map *elements = map_less(p->m, tile_variable(p), p->tile->count);
+    for (int at = 0; at < pass->piece_count; at++) {
+        const int64_t length = pass->pieces[at].length;
+        if (piece_is_transformed(&pass->pieces[at])) {
+            elements = map_affine(p->m, elements, length, 0);
+        } else if (pass->pieces[at].role != ROLE_GROUP) {
+            const int64_t chunk = p->tile->chunks[at];
+            const struct map *is_short = map_at_least(p->m, p->starts[at], length - chunk + 1);
+            elements = map_product(p->m, elements,
+                                   map_affine(p->m, is_short, length % chunk - chunk, chunk));
+        }
+    }
+    return elements;
+}
+
 /* ---- Local memory and tables ---- */
 
 static struct access pairs_in(const struct place *p, enum buffer buffer, const struct map *index,

@@ -24,6 +24,9 @@ struct place place_of(struct schedule *schedule, const struct kernel *kernel,
 /* Whether the item lies within every loop. */
 const struct map *place_valid(const struct place *p);
 
+/* The elements of the tile that lie within every loop. */
+const struct map *place_elements(const struct place *p);
+
 /* The index within a piece, were all its digits times, or all frequencies. */
 const struct map *piece_index(const struct place *p, int piece, enum side side);
 

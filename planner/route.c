@@ -390,6 +390,16 @@ static void lay_pass(const struct layer *l, int position)
     }
 }
 
+/* A pass that hosts an array is sent all of it, and the way into a long convolution has gaps. */
+static bool suits_cluster(const struct layer *l)
+{
+    bool suits = true;
+    for (int leg = l->chain.first + 1; leg < l->chain.first + l->chain.count; leg++) {
+        suits &= l->legs[leg].long_axis < 0 || l->legs[leg - 1].leaves_open;
+    }
+    return suits;
+}
+
 const struct route *make_route(struct arena *arena, const struct problem *problem,
                                const struct cuts *cuts, struct stretch chain)
 {
@@ -401,7 +411,7 @@ const struct route *make_route(struct arena *arena, const struct problem *proble
     l.chain = chain;
     l.chain.first = runs_backwards ? l.leg_count - chain.first - chain.count : chain.first;
     if (l.leg_count > MAX_PASSES || chain.first + chain.count > l.leg_count ||
-        (chain.count > 0 && !find_groups(&l))) {
+        (chain.count > 0 && !find_groups(&l)) || (chain.members && !suits_cluster(&l))) {
         return NULL;
     }
     route->problem = problem;

@@ -88,7 +88,9 @@ struct sweep {
     struct tile tile;
     struct stage *stages;    /* in the order in which they run */
     struct stage *relays[2]; /* on a CPU, optional: before and after those */
-    int64_t quota;           /* in a chain, its tiles in each turn */
+    const struct map
+        *received; /* in a cluster, the bytes that it is sent, if it hosts its source */
+    int64_t quota; /* in a chain, its tiles in each turn */
     /* In a chain, the sweep that must be done with the group `ring` earlier, whose scratch this one
      * overwrites; else NULL. */
     const struct sweep *evicts;

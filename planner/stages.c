@@ -248,6 +248,11 @@ void make_stages(struct brief *brief, struct schedule *schedule, const struct ke
                  struct sweep *sweep)
 {
     const struct tile *tile = &sweep->tile;
+    if (pass_source(tile->pass)->host == tile->pass) {
+        const struct place place = place_of(schedule, kernel, tile, 0);
+        sweep->received = map_affine(place.m, place_elements(&place),
+                                     INT64_C(2) * problem_real_bytes(schedule->problem), 0);
+    }
     sweep->stages = NEW_ARRAY(brief->arena, struct stage, tile->stage_count);
     for (int position = 0; position < tile->stage_count; position++) {
         const struct place place = place_of(schedule, kernel, tile, position);

@@ -59,7 +59,7 @@ struct load tile_load(const struct brief *brief, const struct route *route, cons
         !pass->members && (pass->sides[0]->is_chained || pass->sides[1]->is_chained);
     const int64_t local_bytes =
         INT64_C(2) * tile->local_points * problem_real_bytes(brief->problem) +
-        (is_linked ? TICKET_BYTES : 0);
+        (is_linked || pass->members ? LINK_BYTES : 0);
     const int registers = tile_registers(brief, tile, threads);
     struct load load = {
         .work = pass_work(brief, tile, appraisal, threads),
@@ -362,7 +362,7 @@ struct tilings find_tilings(struct brief *brief, const struct route *route, cons
     s->wanted = wanted;
     s->tried.arena = brief->arena;
     s->point_bytes = 2 * problem_real_bytes(brief->problem);
-    s->capacity = (brief->profile->block_local - TICKET_BYTES) / s->point_bytes;
+    s->capacity = (brief->profile->block_local - LINK_BYTES) / s->point_bytes;
     sort_loops(s, SIDE_TIME);
     sort_loops(s, SIDE_FREQUENCY);
     const int most_radix = (int)max64(16, brief->profile->thread_registers * 3 / s->point_bytes);

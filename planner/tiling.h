@@ -6,7 +6,6 @@
 
 enum {
     THREAD_COUNTS = 16,
-    TICKET_BYTES = 16, /* of local memory, kept free for a chain's ticket */
 };
 
 struct tiling {

@@ -29,7 +29,7 @@ static void build_accesses(struct builder *b, ir_value index, ir_value predicate
             };
             struct ir_pair value = ir_load(b, address);
             address.access.buffer = BUFFER_LOCAL;
-            address.member = member;
+            address.member = storage <= IR_F64 ? member : 0;
             ir_store(b, address, value);
             ir_do(b, IR_BARRIER);
             address.member = 0;
@@ -60,6 +60,7 @@ static struct ir_kernel build_everything(struct arena *arena, const struct profi
         if (has_clusters) {
             ir_do(b, IR_CLUSTER_ARRIVE);
             ir_do(b, IR_CLUSTER_WAIT);
+            IR(b, IR_RECEIVE, IR_VOID, thread);
         }
         if (profile->has_counters) {
             IR(b, IR_AWAIT, IR_VOID, thread, IR(b, IR_TAKE, IR_I32, thread));

@@ -25,7 +25,7 @@ enum fault {
     NO_TICKET,
     INCOHERENT,
     EARLY_VISIT,
-    NO_CLUSTER_BARRIER,
+    NO_RECEIPT,
 };
 
 struct sample {
@@ -131,7 +131,11 @@ static void build_swap(struct builder *b, enum fault fault)
     struct ir_address remote = at(BUFFER_LOCAL, thread(b));
     remote.member = IR(b, IR_MOD, IR_I32, ir_add(b, block, i32(b, 1)), i32(b, 2));
     ir_store(b, remote, ir_load(b, at(BUFFER_IN, own_element(b, block))));
-    cluster_barrier(b, fault != NO_CLUSTER_BARRIER);
+    if (fault == NO_RECEIPT) {
+        cluster_barrier(b, true);
+    } else {
+        IR(b, IR_RECEIVE, IR_VOID, i32(b, (int64_t)sizeof(float) * THREADS));
+    }
     ir_store(b, at(BUFFER_OUT, own_element(b, block)), ir_load(b, at(BUFFER_LOCAL, thread(b))));
 }
 
@@ -207,7 +211,7 @@ static void each_fault_is_caught(void **state)
         {build_chain, NO_TICKET, "deadlock"},
         {build_chain, INCOHERENT, "not coherently"},
         {build_swap, EARLY_VISIT, "may not be running"},
-        {build_swap, NO_CLUSTER_BARRIER, "thread 0 "},
+        {build_swap, NO_RECEIPT, "thread 0 "},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         struct sample sample = {.build = cases[i].build,

@@ -8,7 +8,7 @@
 
 enum {
     PTX_KERNEL_CONVENTION = 71,
-    MAX_ARGUMENTS = 4,
+    MAX_ARGUMENTS = 5,
 };
 
 /* One statement of inline PTX, whose results come before its arguments. */
@@ -97,33 +97,48 @@ static LLVMValueRef build_ptx(const struct lowering *l, const char *text, enum i
     return build_statement(l, &s);
 }
 
-/* Local addresses are 32-bit integers. Only the start of local memory is mapped to another member,
- * because an index may lie outside it until its offset is added. */
-static LLVMValueRef build_address(const struct lowering *l, struct ir_access access,
-                                  LLVMValueRef index, LLVMValueRef member)
+/* Local addresses are 32-bit integers. `member` is optional. */
+static LLVMValueRef build_local_address(const struct lowering *l, LLVMValueRef member,
+                                        LLVMValueRef bytes)
 {
-    LLVMValueRef start = l->buffers[access.buffer];
-    if (access.buffer != BUFFER_LOCAL) {
-        return build_element(l, access.storage, start, index);
-    }
+    LLVMValueRef start = l->buffers[BUFFER_LOCAL];
     if (member) {
         start = build_ptx(l, "mapa.shared::cluster.u32 $0, $1, $2;", IR_I32, start, member);
     }
-    index = LLVMBuildTruncOrBitCast(l->builder, index, LLVMInt32Type(), "");
-    LLVMValueRef bytes = llvm_integer(IR_I32, ir_type_bytes(access.storage));
-    return LLVMBuildAdd(l->builder, start, LLVMBuildMul(l->builder, index, bytes, ""), "");
+    return LLVMBuildAdd(l->builder, start, bytes, "");
+}
+
+/* Of the barrier that counts the bytes which a member is sent. */
+static LLVMValueRef build_inbox(const struct lowering *l, LLVMValueRef member)
+{
+    const int offset = l->kernel->header.local_bytes - LINK_BYTES;
+    return build_local_address(l, member, llvm_integer(IR_I32, offset));
 }
 
 static void print_address(const struct lowering *l, struct statement *s,
                           const struct ir_instruction *instruction, LLVMValueRef *operands)
 {
     const struct ir_access access = instruction->access;
-    LLVMValueRef address = build_address(l, access, operands[IR_INDEX], operands[IR_MEMBER]);
-    int64_t offset = instruction->integer * ir_type_bytes(access.storage);
-    if (offset != (int32_t)offset && access.buffer != BUFFER_LOCAL) {
-        address =
-            build_element(l, access.storage, address, llvm_integer(IR_I64, instruction->integer));
-        offset = 0;
+    const int bytes = ir_type_bytes(access.storage);
+    int64_t offset = instruction->integer * bytes;
+    LLVMValueRef address = NULL;
+    if (access.buffer == BUFFER_LOCAL) {
+        LLVMValueRef index =
+            LLVMBuildTruncOrBitCast(l->builder, operands[IR_INDEX], LLVMInt32Type(), "");
+        index = LLVMBuildMul(l->builder, index, llvm_integer(IR_I32, bytes), "");
+        /* A member's address is widened before its offset is added, so it must not wrap. */
+        if (operands[IR_MEMBER] && l->ranges[instruction->operands[IR_INDEX]].least < 0) {
+            index = LLVMBuildAdd(l->builder, index, llvm_integer(IR_I32, offset), "");
+            offset = 0;
+        }
+        address = build_local_address(l, operands[IR_MEMBER], index);
+    } else {
+        address = build_element(l, access.storage, l->buffers[access.buffer], operands[IR_INDEX]);
+        if (offset != (int32_t)offset) {
+            address = build_element(l, access.storage, address,
+                                    llvm_integer(IR_I64, instruction->integer));
+            offset = 0;
+        }
     }
     text_print(&s->text, "[$%d+%" PRId64 "]", add_argument(s, address), offset);
 }
@@ -132,7 +147,12 @@ static const char *space_and_policy(const struct ir_instruction *instruction)
 {
     const struct ir_access access = instruction->access;
     if (access.buffer == BUFFER_LOCAL) {
-        return instruction->operands[IR_MEMBER] ? "shared::cluster" : "shared";
+        if (!instruction->operands[IR_MEMBER]) {
+            return "shared";
+        }
+        return instruction->operation == IR_LOAD
+                   ? "shared::cluster"
+                   : "async.weak.shared::cluster.mbarrier::complete_tx::bytes";
     }
     if (access.buffer == BUFFER_TABLES) {
         /* `ptxas` merges equal loads of constants, however far apart they are. */
@@ -198,10 +218,14 @@ static LLVMValueRef lower_store(const struct lowering *l, const struct ir_instru
     const int first = add_argument(&s, build_narrowing(l, storage, operands[IR_FIRST]));
     if (store->access.width == 2) {
         const int next = add_argument(&s, build_narrowing(l, storage, operands[IR_NEXT]));
-        text_print(&s.text, ", {$%d, $%d};", first, next);
+        text_print(&s.text, ", {$%d, $%d}", first, next);
     } else {
-        text_print(&s.text, ", $%d;", first);
+        text_print(&s.text, ", $%d", first);
     }
+    if (operands[IR_MEMBER]) {
+        text_print(&s.text, ", [$%d]", add_argument(&s, build_inbox(l, operands[IR_MEMBER])));
+    }
+    text_print(&s.text, ";");
     return build_statement(l, &s);
 }
 
@@ -238,28 +262,35 @@ static LLVMValueRef lower_counter(const struct lowering *l, enum ir_operation op
                      IR_VOID, counter, operands[1]);
 }
 
-/* An arrival that only says "this block has started" needs no fence. */
-static bool has_nothing_to_release(const struct ir_kernel *kernel, ir_value arrival)
+#define FIRST_THREAD "{ .reg .pred p; .reg .u32 t; mov.u32 t, %tid.x; setp.eq.u32 p, t, 0;\n\t@p "
+
+static LLVMValueRef lower_receipt(const struct lowering *l, ir_value value, LLVMValueRef bytes)
 {
-    for (ir_value value = 1; value < arrival; value++) {
-        const struct ir_instruction *earlier = &kernel->instructions[value];
-        if (earlier->operation == IR_STORE || earlier->operation == IR_LOOP ||
-            earlier->operation == IR_AWAIT ||
-            (earlier->operation == IR_LOAD && earlier->access.buffer != BUFFER_TABLES)) {
-            return false;
-        }
+    int phase = 0;
+    for (ir_value earlier = 1; earlier < value; earlier++) {
+        phase ^= l->kernel->instructions[earlier].operation == IR_RECEIVE;
     }
-    return true;
+    LLVMValueRef inbox = build_inbox(l, NULL);
+    build_ptx(l, FIRST_THREAD "mbarrier.arrive.expect_tx.shared::cta.b64 _, [$0], $1; }", IR_VOID,
+              inbox, bytes);
+    return build_ptx(
+        l,
+        "{ .reg .pred done;\n"
+        "again: mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [$0], $1;\n"
+        "\t@!done bra again; }",
+        IR_VOID, inbox, llvm_integer(IR_I32, phase));
 }
 
-static const char *synchronisation(const struct ir_kernel *kernel, ir_value value)
+static const char *synchronisation(enum ir_operation operation)
 {
-    switch (kernel->instructions[value].operation) {
+    switch (operation) {
     case IR_BARRIER:
         return "bar.sync 0;";
     case IR_CLUSTER_ARRIVE:
-        return has_nothing_to_release(kernel, value) ? "barrier.cluster.arrive.relaxed.aligned;"
-                                                     : "barrier.cluster.arrive.release.aligned;";
+        /* Local memory has no cache, so the block's fence is enough. `ptxas` makes the same of
+         * PTX 8.6's fence.release.sync_restrict::shared::cta.cluster, which needs a newer driver.
+         */
+        return "fence.acq_rel.cta; barrier.cluster.arrive.relaxed.aligned;";
     case IR_CLUSTER_WAIT:
         return "barrier.cluster.wait.acquire.aligned;";
     default:
@@ -285,11 +316,13 @@ static LLVMValueRef lower_instruction(struct lowering *l, ir_value value)
     case IR_SIGNAL:
     case IR_AWAIT:
         return lower_counter(l, instruction->operation, operands);
+    case IR_RECEIVE:
+        return lower_receipt(l, value, operands[0]);
     case IR_BARRIER:
     case IR_CLUSTER_ARRIVE:
     case IR_CLUSTER_WAIT:
     case IR_AWAIT_LAUNCH:
-        return build_ptx(l, synchronisation(l->kernel, value), IR_VOID, NULL, NULL);
+        return build_ptx(l, synchronisation(instruction->operation), IR_VOID, NULL, NULL);
     default:
         return lower_common(l, value, operands);
     }
@@ -317,6 +350,12 @@ static void start_kernel(struct lowering *l)
     l->block = build_intrinsic(l, "llvm.nvvm.read.ptx.sreg.ctaid.x", NULL, NULL);
     l->buffers[BUFFER_LOCAL] =
         LLVMBuildPtrToInt(l->builder, l->buffers[BUFFER_LOCAL], LLVMInt32Type(), "");
+    if (header->cluster_blocks > 1) {
+        build_ptx(l,
+                  FIRST_THREAD "mbarrier.init.shared::cta.b64 [$0], 1;\n"
+                               "\tfence.mbarrier_init.release.cluster; }",
+                  IR_VOID, build_inbox(l, NULL), NULL);
+    }
     l->converts_f16 = true;
     l->converts_bf16 = architecture(l->profile) >= 80;
 }
@@ -330,11 +369,10 @@ static void lower_kernel(struct lowering *l)
     LLVMBuildRetVoid(l->builder);
 }
 
-/* The PTX of CUDA 12.0, which is the oldest driver that the runtime can use. */
+/* The PTX of CUDA 12.0, the oldest driver that the runtime can use. Clusters take that of 12.1. */
 static const char *features(const struct profile *profile)
 {
-    (void)profile;
-    return "+ptx80";
+    return profile->cluster_blocks > 1 ? "+ptx81" : "+ptx80";
 }
 
 const struct llvm_target nvptx_target = {.lower = lower_kernel, .features = features};

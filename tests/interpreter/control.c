@@ -152,6 +152,21 @@ static jitfft_status run_barrier(const struct machine *m, struct block *block,
     return JITFFT_OK;
 }
 
+static jitfft_status run_receipt(const struct machine *m, struct block *block, ir_value bytes,
+                                 bool *must_wait)
+{
+    const int64_t expected = lanes_of(m, block, bytes, 0)->integer;
+    if (!all_are_active(m, block) || block->waits == 0 || block->unreceived > expected) {
+        return machine_fault(m, block, "it cannot receive here, or was sent more than it expects");
+    }
+    *must_wait = block->unreceived < expected;
+    if (!*must_wait) {
+        block->unreceived = 0;
+        receive_stores(&block->local);
+    }
+    return JITFFT_OK;
+}
+
 static jitfft_status run_instruction(const struct machine *m, struct block *block, bool *must_wait)
 {
     const struct ir_instruction *instruction = &m->kernel->instructions[block->next];
@@ -171,6 +186,8 @@ static jitfft_status run_instruction(const struct machine *m, struct block *bloc
     case IR_CLUSTER_ARRIVE:
     case IR_CLUSTER_WAIT:
         return run_barrier(m, block, instruction->operation, must_wait);
+    case IR_RECEIVE:
+        return run_receipt(m, block, instruction->operands[0], must_wait);
     case IR_TAKE:
     case IR_SIGNAL:
     case IR_AWAIT:
@@ -189,7 +206,7 @@ static jitfft_status run_instruction(const struct machine *m, struct block *bloc
 static jitfft_status finish(const struct machine *m, struct block *block)
 {
     for (int member = 0; member < m->kernel->header.cluster_blocks; member++) {
-        if (!is_complete(block, block->visits[member])) {
+        if (block->unreceived || !is_complete(block, block->visits[member])) {
             return machine_fault(m, block, "it ends while member %d may reach it", member);
         }
     }

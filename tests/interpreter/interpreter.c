@@ -70,6 +70,7 @@ static void start_cluster(const struct machine *m, struct cluster *cluster, int3
         block->next = 1;
         block->epoch = block->settled = 1;
         block->arrivals = block->waits = 0;
+        block->unreceived = 0;
         block->has_awaited_launch = false;
         memset(block->visits, 0, sizeof block->visits);
         forget(m, block->known);

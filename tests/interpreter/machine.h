@@ -57,7 +57,8 @@ struct block {
     vector_clock known;      /* NULL unless the kernel has counters or clusters */
     vector_clock acquired;   /* by some threads, and known to all after the next barrier */
     int arrivals, waits;     /* at the cluster's barrier */
-    struct stamp visits[MAX_CLUSTER]; /* each member's latest access to this local memory */
+    struct stamp visits[MAX_CLUSTER]; /* each member's latest load from this local memory */
+    int64_t unreceived; /* bytes that members have stored to it since it last received */
     bool has_awaited_launch;
 };
 
@@ -121,6 +122,9 @@ void reset_local_memory(struct memory *local);
 
 /* Whether all of the block's threads know that the access is complete. */
 bool is_complete(const struct block *block, struct stamp access);
+
+/* Completes the stores that members have made to it. */
+void receive_stores(struct memory *local);
 
 /* Adds the cost of the current `addresses` to the traffic. */
 void count_access(const struct machine *m, const struct ir_instruction *instruction);

@@ -71,6 +71,18 @@ void reset_local_memory(struct memory *local)
     }
 }
 
+/* The epoch of a store to a member, until it is received. */
+static const uint32_t UNDER_WAY = (1 << 22) - 1;
+
+void receive_stores(struct memory *local)
+{
+    for (size_t i = 0; local->history && i < history_count(local); i++) {
+        if (local->history[i].writer.epoch == UNDER_WAY) {
+            local->history[i] = (struct history){0};
+        }
+    }
+}
+
 bool is_complete(const struct block *block, struct stamp access)
 {
     if (access.epoch == 0 || (access.block == block->index && access.epoch < block->settled)) {
@@ -107,7 +119,7 @@ static struct stamp stamp_of(const struct reach *r)
 static bool comes_before(const struct reach *r, struct stamp earlier)
 {
     return is_complete(r->block, earlier) ||
-           (earlier.block == r->block->index &&
+           (earlier.block == r->block->index && earlier.epoch != UNDER_WAY &&
             (earlier.thread == r->thread || r->m->interpretation->in_lockstep));
 }
 
@@ -154,6 +166,9 @@ static jitfft_status record_store(const struct reach *r, struct history *history
         return race(r, "store that nothing has loaded,", history->writer);
     }
     *history = (struct history){.writer = stamp_of(r)};
+    if (r->instruction->operands[IR_MEMBER]) {
+        history->writer.epoch = UNDER_WAY;
+    }
     return JITFFT_OK;
 }
 
@@ -218,10 +233,12 @@ static jitfft_status find_member(struct reach *r)
         return FAULT(r, "reaches member %" PRId64 " of a cluster of %d", member, members);
     }
     struct block *host = &r->block->cluster->blocks[member];
-    if (host != r->block) {
-        if (r->block->waits == 0 || host->next == r->m->kernel->header.count) {
-            return FAULT(r, "reaches member %" PRId64 ", which may not be running", member);
-        }
+    if (r->block->waits == 0 || host->next == r->m->kernel->header.count) {
+        return FAULT(r, "reaches member %" PRId64 ", which may not be running", member);
+    }
+    if (r->instruction->operation == IR_STORE) {
+        host->unreceived += ir_access_bytes(r->instruction->access);
+    } else if (host != r->block) {
         host->visits[r->block->index % members] = stamp_of(r);
     }
     r->memory = &host->local;
@@ -241,7 +258,8 @@ static jitfft_status find_address(struct reach *r)
         return FAULT(r, "has an index that overflowed, is uninitialised or divides a negative");
     }
     const int64_t size = (int64_t)r->bytes * access.width;
-    const int64_t limit = (int64_t)r->memory->span.bytes;
+    const bool has_inbox = is_local && r->m->kernel->header.cluster_blocks > 1;
+    const int64_t limit = (int64_t)r->memory->span.bytes - (has_inbox ? LINK_BYTES : 0);
     if (__builtin_mul_overflow(index + r->instruction->integer, r->bytes, &r->offset) ||
         r->offset < 0 || r->offset > limit - size) {
         return FAULT(r, "is out of bounds, at byte %" PRId64 " of %" PRId64, r->offset, limit);
