@@ -131,6 +131,11 @@ static void finish_item(struct item *item, const struct stage *stage, int first_
         ir_if(b, guard);
         item->guard = 0;
     }
+    for (int side = 0; side < 2; side++) {
+        for (int line = 0; line < stage->prefetches[side].points; line++) {
+            prefetch_point(item, &stage->prefetches[side].access, line);
+        }
+    }
     for (int i = first_step; i < stage->step_count; i++) {
         apply_step(item, &stage->steps[i]);
     }

@@ -252,5 +252,6 @@ void complete_schedule(struct brief *brief, struct schedule *schedule)
         }
     }
     program->table_bytes = schedule->tables.bytes;
+    program->is_sliceable = route_is_sliceable(schedule->route);
     program->works_in_place = schedule->route->works_in_place;
 }

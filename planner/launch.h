@@ -68,6 +68,8 @@ struct program {
     int64_t table_bytes;
     int32_t launch_count;
     int32_t works_in_place; /* right for in == out too, though the problem may not be in place */
+    int32_t is_sliceable;   /* some members of the batch may run every launch before the others */
+    int32_t unused;
     struct launch launches[MAX_LAUNCHES];
 };
 

@@ -7,6 +7,7 @@ planner_sources = files(
   'cpu/cuts.c',
   'cpu/lanes.c',
   'cpu/places.c',
+  'cpu/prefetches.c',
   'cpu/relays.c',
   'cpu/tiling.c',
   'cuts.c',

@@ -153,3 +153,11 @@ jitfft_status problem_from_desc(const jitfft_desc *desc, struct problem *problem
     }
     return JITFFT_OK;
 }
+
+void problem_mind_small_batch(struct problem *problem, int64_t batch)
+{
+    if (problem->has_batch && batch <= 8) {
+        struct axis *loop = &problem->axes[problem->count - 1];
+        loop->length = min64(loop->length, batch <= 4 ? 3 : 8);
+    }
+}

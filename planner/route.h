@@ -145,6 +145,12 @@ static inline bool pass_crosses(const struct pass *pass, enum side side)
     return pass->sides[side]->host && !pass_hosts(pass, side);
 }
 
+/* Whether the passes of one member of the batch touch nothing of another's. */
+static inline bool route_is_sliceable(const struct route *route)
+{
+    return route->chain.count == 0 && (!route->problem->inplace || route->problem->layouts_match);
+}
+
 /* The most promising ways to cut the problem. `effort` widens the search. */
 const struct cuts *find_cuts(struct arena *arena, const struct problem *problem,
                              const struct profile *profile, int effort, int *count);

@@ -69,6 +69,7 @@ struct stage {
     const struct map *valid; /* whether an item lies within the array */
     struct step steps[MAX_STEPS];
     int step_count;
+    struct step prefetches[2]; /* on a CPU: lines to ask for in each round, as points */
 };
 
 /* Whether it loads from the members of a cluster. Then `together` covers all items. */

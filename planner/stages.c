@@ -261,4 +261,5 @@ void make_stages(struct brief *brief, struct schedule *schedule, const struct ke
         make_stage(brief, &place, position, stage);
     }
     make_relays(brief->arena, schedule, kernel, sweep);
+    add_prefetches(schedule, kernel, sweep);
 }

@@ -73,9 +73,10 @@ struct piece_choice {
 
 /* On a CPU: see planner/cpu/lanes.h. */
 struct lane_choice {
-    int count; /* 0 on a GPU */
-    int piece; /* whose first digit lies along the lanes */
-    bool relays[2];
+    int count;                     /* 0 on a GPU */
+    int piece;                     /* whose first digit lies along the lanes */
+    bool relays[2], prefetches[2]; /* by side */
+    bool streams;                  /* its stores pass the caches by */
 };
 
 struct tile_choice {

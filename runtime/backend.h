@@ -24,6 +24,7 @@ struct step {
 /* A run makes its steps in order. Its one scratch area holds the counters and then the rest. */
 struct run {
     struct host_arguments arguments; /* without the counters and scratch: see run_place_scratch() */
+    const struct program *program;
     const struct step *steps;
     int step_count;
     bool is_f64;

@@ -118,6 +118,7 @@ jitfft_status run_prepare(const jitfft_plan *plan, const jitfft_args *args, stru
     run->arguments.buffers[BUFFER_COUNTERS] = NULL;
     run->arguments.buffers[BUFFER_TABLES] = executable->tables ? executable->tables->value : NULL;
     run->arguments.batch = variant->batch;
+    run->program = &executable->recipe.program;
     run->steps = variant->steps;
     run->step_count = executable->recipe.program.launch_count;
     run->is_f64 = plan->desc.precision == JITFFT_F64;

@@ -1,6 +1,7 @@
 /* The host back end: kernels are shared objects, and a run is over when its call returns. */
 #include "base/log.h"
 #include "runtime/device.h"
+#include "runtime/host_crew.h"
 #include "runtime/host_maths.h"
 #include "runtime/threads.h"
 
@@ -14,8 +15,7 @@
 #include <unistd.h>
 
 enum {
-    BYTES_PER_THREAD = 256 << 10, /* less work than this does not repay waking a thread */
-    TURNS_PER_THREAD = 8,         /* so that a thread that comes late holds nobody up */
+    SHORT_STACK_BYTES = 3 << 10,
     STACK_BYTES = 16 << 10,
 };
 
@@ -27,11 +27,6 @@ struct workspace {
 
 struct host {
     struct workspace *_Atomic spare; /* kept from the last run, as fresh pages are slow */
-};
-
-struct kernel {
-    void *library;
-    host_kernel *entry;
 };
 
 /* ---- The device ---- */
@@ -133,7 +128,7 @@ static jitfft_status open_library(struct bytes binary, void **library)
 static void host_unload(jitfft_device *device, void *loaded)
 {
     (void)device;
-    struct kernel *kernel = loaded;
+    struct host_code *kernel = loaded;
     if (kernel->library) {
         dlclose(kernel->library);
     }
@@ -144,7 +139,7 @@ static jitfft_status host_load(jitfft_device *device, struct bytes binary,
                                const struct launch *launch, void **loaded)
 {
     (void)launch;
-    struct kernel *kernel = calloc(1, sizeof *kernel);
+    struct host_code *kernel = calloc(1, sizeof *kernel);
     if (!kernel) {
         return OUT_OF_HOST_MEMORY();
     }
@@ -219,82 +214,32 @@ static void host_trim(jitfft_device *device, size_t kept_bytes)
 
 /* ---- Runs ---- */
 
-/* A step, whose blocks the threads take in turns. */
-struct shared_step {
-    host_kernel *entry;
-    const struct host_arguments *arguments;
-    char *locals;
-    size_t local_bytes;
-    int64_t blocks, turn;
-    _Alignas(64) _Atomic int64_t next; /* in a cache line of its own */
-};
-
-static void take_turns(void *context, int worker)
+/* Apart from host_run(), whose short way should not pay for this one's stack. */
+__attribute__((noinline)) static jitfft_status run_with_crew(jitfft_device *device, struct run *run)
 {
-    struct shared_step *step = context;
-    char *local = step->locals + (size_t)worker * step->local_bytes;
-    for (;;) {
-        const int64_t first = atomic_fetch_add(&step->next, step->turn);
-        if (first >= step->blocks) {
-            return;
-        }
-        const int64_t end = min64(first + step->turn, step->blocks);
-        step->entry(step->arguments, local, (int32_t)first, (int32_t)end);
+    const struct crew crew = crew_for(run, device->threads);
+    if (crew.memory_bytes <= STACK_BYTES) {
+        _Alignas(DEVICE_ALIGNMENT) char memory[STACK_BYTES];
+        crew_run(&crew, run, memory);
+        return JITFFT_OK;
     }
-}
-
-/* `memory` holds each thread's local memory, and then the scratch unless the caller gave it. */
-static void run_steps(struct run *run, int threads, size_t local_bytes, char *memory)
-{
-    run->arguments.maths = apply_host_maths;
-    if (run->scratch_bytes) {
-        char *scratch = run->scratch ? run->scratch : memory + (size_t)threads * local_bytes;
-        memset(scratch, 0, run->is_continued ? 0 : run->counter_bytes);
-        run_place_scratch(run, scratch);
-    }
-    for (int i = 0; i < run->step_count; i++) {
-        const struct step *step = &run->steps[i];
-        host_kernel *entry = ((const struct kernel *)step->kernel)->entry;
-        if (threads == 1) {
-            entry(&run->arguments, memory, 0, step->blocks);
-            continue;
-        }
-        struct shared_step shared = {
-            .entry = entry,
-            .arguments = &run->arguments,
-            .locals = memory,
-            .local_bytes = local_bytes,
-            .blocks = step->blocks,
-            .turn = ceil_div(step->blocks, (int64_t)threads * TURNS_PER_THREAD),
-        };
-        pool_run((int)min64(threads, step->blocks), take_turns, &shared);
-    }
-}
-
-static int threads_for(const jitfft_device *device, const struct run *run)
-{
-    const int64_t useful = (int64_t)(run->data_bytes / BYTES_PER_THREAD);
-    return useful < 2 ? 1 : (int)min64(useful, device->threads ? device->threads : usable_cores());
+    struct workspace *workspace = NULL;
+    TRY(take_workspace(device, crew.memory_bytes, &workspace));
+    crew_run(&crew, run, workspace->bytes);
+    return_workspace(device, workspace);
+    return JITFFT_OK;
 }
 
 static jitfft_status host_run(jitfft_device *device, struct run *run)
 {
-    const int threads = threads_for(device, run);
-    int64_t largest = 0;
-    for (int i = 0; i < run->step_count; i++) {
-        largest = max64(largest, run->steps[i].launch->local_bytes);
+    const struct step *step = run->steps;
+    run->arguments.maths = apply_host_maths;
+    if (run->step_count != 1 || run->scratch_bytes || run->data_bytes >= BYTES_PER_THREAD ||
+        step->launch->local_bytes > SHORT_STACK_BYTES) {
+        return run_with_crew(device, run);
     }
-    const size_t local_bytes = (size_t)round_up(largest, DEVICE_ALIGNMENT);
-    const size_t size = (size_t)threads * local_bytes + (run->scratch ? 0 : run->scratch_bytes);
-    if (size <= STACK_BYTES) {
-        _Alignas(DEVICE_ALIGNMENT) char memory[STACK_BYTES];
-        run_steps(run, threads, local_bytes, memory);
-        return JITFFT_OK;
-    }
-    struct workspace *workspace = NULL;
-    TRY(take_workspace(device, size, &workspace));
-    run_steps(run, threads, local_bytes, workspace->bytes);
-    return_workspace(device, workspace);
+    _Alignas(HOST_LOCAL_ALIGNMENT) char local[SHORT_STACK_BYTES];
+    ((const struct host_code *)step->kernel)->entry(&run->arguments, local, 0, step->blocks);
     return JITFFT_OK;
 }
 

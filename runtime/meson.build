@@ -26,6 +26,7 @@ runtime_sources = [generator_hash] + files(
   'gpu.c',
   'hip.c',
   'host.c',
+  'host_crew.c',
   'host_maths.c',
   'kernel.c',
   'opencl/backend.c',

@@ -8,7 +8,11 @@
 jitfft_status request_make(jitfft_device *device, const jitfft_desc *desc, struct request *request)
 {
     *request = (struct request){.device = device, .desc = *desc};
-    return problem_from_desc(desc, &request->problem, &request->batch);
+    TRY(problem_from_desc(desc, &request->problem, &request->batch));
+    if (device->profile.target == TARGET_HOST) {
+        problem_mind_small_batch(&request->problem, request->batch);
+    }
+    return JITFFT_OK;
 }
 
 struct key request_key(const struct request *request)

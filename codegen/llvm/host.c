@@ -180,12 +180,17 @@ static void start_kernel(struct lowering *l)
     l->block = open_loop(l, first, end);
 }
 
+static bool is_x86(const struct profile *profile)
+{
+    return strncmp(profile->triple, "x86", strlen("x86")) == 0;
+}
+
 /* An x86 processor reorders instructions itself, so LLVM's doing so would only add spills. */
 static void keep_order(const struct profile *profile)
 {
     static const char *const options[] = {"jitfft", "-enable-misched=false",
                                           "-disable-machine-licm"};
-    if (strncmp(profile->triple, "x86", strlen("x86")) == 0) {
+    if (is_x86(profile)) {
         LLVMParseCommandLineOptions(COUNT_OF(options), options, "");
     }
 }
@@ -207,6 +212,10 @@ static void lower_kernel(struct lowering *l)
     };
     h.active.possible = all_lanes(&h);
     l->converts_f16 = strcmp(l->profile->processor, "x86-64") != 0;
+    for (ir_value value = 1; is_x86(l->profile) && value < count; value++) {
+        const struct ir_instruction *instruction = &l->kernel->instructions[value];
+        h.streams |= instruction->operation == IR_STORE && instruction->access.hint == IR_STREAMING;
+    }
     start_kernel(l);
 
     struct mask *outer = NEW_ARRAY(l->arena, struct mask, count);
@@ -221,6 +230,9 @@ static void lower_kernel(struct lowering *l)
     }
     close_region(l);
     close_region(l);
+    if (h.streams) {
+        build_intrinsic(l, "llvm.x86.sse.sfence", NULL, NULL);
+    }
     LLVMBuildRetVoid(l->builder);
 }
 

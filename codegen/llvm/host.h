@@ -37,6 +37,7 @@ struct host {
     struct lowering *l;
     int lanes;
     bool masks_accesses;             /* the processor does, at little cost */
+    bool streams;                    /* the kernel has stores that pass the caches by */
     const struct pattern **patterns; /* for each integer; NULL if it has none */
     struct fork *forks;              /* for those that have none */
     lane_set *possible;              /* for each bool, the lanes in which it can be true */

@@ -15,7 +15,7 @@ enum {
 /* A tile as a matrix: each lane reaches `columns` consecutive scalars. */
 struct transfer {
     const struct host *h;
-    bool is_load;
+    bool is_load, streams;
     enum ir_type storage;
     LLVMValueRef start; /* the address of column 0 at index 0 */
     LLVMValueRef index;
@@ -55,6 +55,13 @@ static LLVMTypeRef vector_type(const struct transfer *t, int length)
 static bool can_mask(const struct transfer *t)
 {
     return t->h->masks_accesses && ir_type_bytes(t->storage) > 2;
+}
+
+static LLVMValueRef is_aligned(const struct host *h, LLVMValueRef address, int bytes)
+{
+    LLVMValueRef number = LLVMBuildPtrToInt(h->l->builder, address, LLVMInt64Type(), "");
+    number = LLVMBuildAnd(h->l->builder, number, llvm_integer(IR_I64, bytes - 1), "");
+    return LLVMBuildIsNull(h->l->builder, number, "");
 }
 
 static LLVMValueRef is_whole(const struct transfer *t)
@@ -172,25 +179,67 @@ static LLVMValueRef access_chunk(const struct transfer *t, const struct chunk *c
     return stored ? NULL : build_shuffle(h, access, NULL, lanes, h->lanes);
 }
 
+static bool can_stream(const struct transfer *t, const struct cover *cover)
+{
+    const int lanes = t->h->lanes;
+    bool can = t->streams && t->pattern && lanes * ir_type_bytes(t->storage) >= 16 &&
+               cover->scalar_count == cover->chunk_count * lanes && !cover->shares_scalars;
+    for (int i = 0; can && i < cover->scalar_count; i += lanes) {
+        can = (cover->scalars[i].position - cover->scalars[0].position) % lanes == 0;
+    }
+    return can;
+}
+
+/* Stores that pass the caches by must be aligned, which only the run can tell. */
+static void access_whole_chunks(const struct transfer *t, const struct cover *cover,
+                                LLVMValueRef *chunks)
+{
+    const struct lowering *l = t->h->l;
+    const int bytes = t->h->lanes * ir_type_bytes(t->storage);
+    const bool streams = can_stream(t, cover);
+    struct branch branch = {0};
+    if (streams) {
+        branch = open_branch(l, is_aligned(t->h, cover->chunks[0].address, bytes), true);
+        for (int i = 0; i < cover->chunk_count; i++) {
+            LLVMValueRef store = LLVMBuildStore(l->builder, chunks[i], cover->chunks[i].address);
+            LLVMSetAlignment(store, bytes);
+            LLVMSetMetadata(store, LLVMGetMDKindID("nontemporal", strlen("nontemporal")),
+                            LLVMMDNode((LLVMValueRef[]){llvm_integer(IR_I32, 1)}, 1));
+        }
+        turn_branch(&branch);
+    }
+    for (int i = 0; i < cover->chunk_count; i++) {
+        chunks[i] = access_chunk(t, &cover->chunks[i], NULL, chunks[i]);
+    }
+    if (streams) {
+        close_branch(&branch, NULL, NULL, 0);
+    }
+}
+
 /* Many chunks would need as many masks, which whole vectors can do without. */
 static void access_chunks(const struct transfer *t, const struct cover *cover, LLVMValueRef bools,
                           LLVMValueRef *chunks)
 {
     const int count = cover->chunk_count;
-    const bool has_two_ways = bools && count > FEW_MASKS;
-    LLVMValueRef *masked = NEW_ARRAY(t->h->l->arena, LLVMValueRef, count);
-    struct branch branch =
-        has_two_ways ? open_branch(t->h->l, is_whole(t), true) : (struct branch){0};
+    if (!bools) {
+        access_whole_chunks(t, cover, chunks);
+        return;
+    }
+    const bool has_two_ways = count > FEW_MASKS || can_stream(t, cover);
+    LLVMValueRef *whole = NEW_ARRAY(t->h->l->arena, LLVMValueRef, count);
+    struct branch branch = {0};
+    if (has_two_ways) {
+        branch = open_branch(t->h->l, is_whole(t), true);
+        access_whole_chunks(
+            t, cover, (LLVMValueRef *)memcpy((void *)whole, (void *)chunks, count * sizeof *whole));
+        turn_branch(&branch);
+    }
     for (int i = 0; i < count; i++) {
-        masked[i] = chunks[i];
-        chunks[i] = access_chunk(t, &cover->chunks[i], has_two_ways ? NULL : bools, chunks[i]);
+        chunks[i] = access_chunk(t, &cover->chunks[i], bools, chunks[i]);
     }
     if (has_two_ways) {
-        turn_branch(&branch);
-        for (int i = 0; i < count; i++) {
-            masked[i] = access_chunk(t, &cover->chunks[i], bools, masked[i]);
-        }
-        close_branch(&branch, chunks, masked, t->is_load ? count : 0);
+        close_branch(&branch, whole, chunks, t->is_load ? count : 0);
+        memcpy((void *)chunks, (void *)whole, count * sizeof *whole);
     }
 }
 
@@ -354,6 +403,8 @@ static struct transfer start_transfer(const struct host *h, const struct ir_inst
     struct transfer t = {
         .h = h,
         .is_load = access->operation == IR_LOAD,
+        .streams =
+            h->streams && access->access.hint == IR_STREAMING && access->operation != IR_LOAD,
         .storage = access->access.storage,
         .index = as_vector(h, h->l->values[access->operands[IR_INDEX]]),
         .pattern = h->patterns[access->operands[IR_INDEX]],
@@ -393,25 +444,32 @@ void lower_host_access(struct host *h, ir_value value)
     }
 }
 
-/* Prefetching any address is harmless, so the predicate is ignored. */
+/* Prefetching any address is harmless, so the predicate is ignored. What will be streamed to is
+ * asked for only if its array is not aligned for that. */
 void lower_host_prefetch(const struct host *h, const struct ir_instruction *prefetch)
 {
     const struct transfer t = start_transfer(h, prefetch);
     if (!t.pattern) {
         return;
     }
-    LLVMValueRef base =
-        t.pattern->base ? build_element(h->l, t.storage, t.start, t.pattern->base) : t.start;
+    if (t.streams) {
+        open_if(h->l, LLVMBuildNot(
+                          h->l->builder,
+                          is_aligned(h, h->l->buffers[prefetch->access.buffer], LINE_BYTES), ""));
+    }
     for (int lane = 0, latest = 0; lane < h->lanes; lane++) {
         const int64_t gap = llabs(t.pattern->offsets[lane] - t.pattern->offsets[latest]);
         if (lane == 0 || gap * ir_type_bytes(t.storage) >= LINE_BYTES) {
             /* For reading, into the second-level cache, as data. */
-            LLVMValueRef arguments[] = {advance(&t, base, t.pattern->offsets[lane]),
-                                        llvm_integer(IR_I32, 0), llvm_integer(IR_I32, 2),
-                                        llvm_integer(IR_I32, 1)};
-            build_intrinsic(h->l, "llvm.prefetch", (LLVMTypeRef[]){LLVMTypeOf(base), NULL},
+            LLVMValueRef arguments[] = {
+                address_of(&t, &(struct scalar){.position = t.pattern->offsets[lane]}),
+                llvm_integer(IR_I32, 0), llvm_integer(IR_I32, 2), llvm_integer(IR_I32, 1)};
+            build_intrinsic(h->l, "llvm.prefetch", (LLVMTypeRef[]){LLVMTypeOf(t.start), NULL},
                             arguments);
             latest = lane;
         }
+    }
+    if (t.streams) {
+        close_region(h->l);
     }
 }

@@ -5,6 +5,7 @@
 #include "planner/cpu/places.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     LINE = 64,
@@ -293,6 +294,23 @@ static void count_local_memory(struct count *c)
     c->work.l2_table_lines = c->table_lines * misses(footprint, L1_BYTES);
     c->work.l3_table_lines =
         c->table_lines * misses(tile->pass->convolved_length ? c->data_bytes : footprint, L2_BYTES);
+}
+
+#include <stdlib.h>
+void choose_caching(const struct route *route, const struct profile *profile, struct tile *tile)
+{
+    const struct pass *pass = tile->pass;
+    const double bytes = route_data_bytes(route);
+    const enum side target = !pass->is_transposed;
+    const bool is_in_place = pass_source(pass)->buffer == pass_target(pass)->buffer ||
+                             (route->problem->inplace && route->pass_count == 1);
+    const char *x = getenv("X") ? getenv("X") : "";
+    tile->lanes.prefetches[!target] = bytes > 2 * L2_BYTES && !strchr(x, 'i');
+    tile->lanes.prefetches[target] = bytes > 2 * L2_BYTES && !is_in_place && !strchr(x, 'o');
+    tile->lanes.streams =
+        bytes > 2.0 * profile->shared_cache && pass_target(pass)->is_output && !is_in_place &&
+        !strchr(x, 's') &&
+        box_of(tile, target, element_bytes_of(route->problem, pass_target(pass))).is_aligned;
 }
 
 static struct count count_pass(struct brief *brief, const struct route *route,

@@ -37,6 +37,9 @@ struct cpu_work {
 #undef X
 };
 
+/* Sets what the tile prefetches, and whether it streams. */
+void choose_caching(const struct route *route, const struct profile *profile, struct tile *tile);
+
 /* The work of the tile's pass, with the problem's typical batch. */
 struct cpu_work count_cpu_work(struct brief *brief, const struct route *route,
                                const struct tile *tile);

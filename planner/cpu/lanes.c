@@ -125,22 +125,30 @@ struct spelling spell_stage(const struct tile *tile, int position)
     return spelling;
 }
 
-static int64_t extent_on(const struct tile *tile, int at, enum side side)
+static int64_t extent_on(const struct tile *tile, int at, enum side side, int lanes)
 {
     const struct pass *pass = tile->pass;
     if (!piece_is_transformed(&pass->pieces[at])) {
-        return tile->chunks[at] / (at == tile->lanes.piece ? tile->lanes.count : 1);
+        return tile->chunks[at] / (at == tile->lanes.piece ? lanes : 1);
     }
-    const bool is_folded = at == 0 && pass->fold.length && pass->fold.side == side;
-    return is_folded ? pass->fold.length / 2 + 1 : pass->pieces[at].length;
+    const struct piece *piece = &pass->pieces[at];
+    if (pass->convolved_length && side == SIDE_TIME && piece->before == 1) {
+        const int64_t length = pass->convolved_length;
+        return ceil_div(pass->fold.length ? length / 2 + 1 : length, piece->after);
+    }
+    const bool is_folded = piece->axis == 0 && pass->fold.length && pass->fold.side == side;
+    return is_folded ? piece->length / 2 + 1 : piece->length;
 }
 
-struct relay relay_of(const struct tile *tile, enum side side)
+/* With `lanes`, each value of the lanes' loop stands for so many. */
+static struct relay sort_pieces(const struct tile *tile, enum side side, int lanes)
 {
     const struct pass *pass = tile->pass;
-    struct relay relay = {.run = 1, .points = 1};
+    struct relay relay;
+    relay.count = relay.run_count = 0;
+    relay.run = relay.points = 1;
     for (int at = 0; at < pass->piece_count; at++) {
-        const int64_t extent = extent_on(tile, at, side);
+        const int64_t extent = extent_on(tile, at, side, lanes);
         if (extent == 1) {
             continue;
         }
@@ -155,6 +163,13 @@ struct relay relay_of(const struct tile *tile, enum side side)
         relay.extents[i] = extent;
         relay.points *= extent;
     }
+    return relay;
+}
+
+struct relay relay_of(const struct tile *tile, enum side side)
+{
+    const struct pass *pass = tile->pass;
+    struct relay relay = sort_pieces(tile, side, tile->lanes.count);
     /* A fold over several passes, or Bluestein's padding, leaves the tile no box of the array. */
     const bool is_box =
         !(pass->fold.length && pass->fold.radix && pass->fold.side == side) &&
@@ -167,6 +182,39 @@ struct relay relay_of(const struct tile *tile, enum side side)
         relay.run *= relay.extents[relay.run_count++];
     }
     return relay;
+}
+
+struct box box_of(const struct tile *tile, enum side side, int element_bytes)
+{
+    const struct pass *pass = tile->pass;
+    const struct relay sorted = sort_pieces(tile, side, 1);
+    const int line = CACHE_LINE / element_bytes;
+    struct box box;
+    box.run = box.runs = 1;
+    box.count = 0;
+    for (int i = 0; i < sorted.count; i++) {
+        const struct piece *piece = &pass->pieces[sorted.pieces[i]];
+        const int64_t extent = min64(sorted.extents[i], piece->length);
+        if (box.count == 0 && piece->strides[side] < box.run + line) {
+            box.run += (extent - 1) * piece->strides[side];
+        } else {
+            box.strides[box.count] = piece->strides[side];
+            box.runs *= box.extents[box.count++] = extent;
+        }
+    }
+    box.is_aligned = box.run % line == 0;
+    for (int at = 0; at < pass->piece_count; at++) {
+        const int64_t stride = pass->pieces[at].strides[side];
+        box.is_aligned &= stride < box.run || stride % line == 0;
+    }
+    return box;
+}
+
+int element_bytes_of(const struct problem *problem, const struct array *array)
+{
+    const int real = array->buffer == BUFFER_SCRATCH ? problem_real_bytes(problem)
+                                                     : precision_bytes(problem->precision);
+    return array->is_real ? real : 2 * real;
 }
 
 int64_t lane_local_points(const struct tile *tile)

@@ -13,6 +13,10 @@
 
 #include "planner/tile.h"
 
+enum {
+    CACHE_LINE = 64,
+};
+
 /* Neighbouring digits in a stage's order that count as one number. */
 struct run_of_digits {
     int count;
@@ -61,6 +65,18 @@ struct relay {
 };
 
 struct relay relay_of(const struct tile *tile, enum side side);
+
+/* The tile's share of a side, as runs of nearly neighbouring elements. */
+struct box {
+    int64_t run, runs;
+    int64_t extents[MAX_PIECES], strides[MAX_PIECES]; /* of the runs, the innermost first */
+    int count;
+    bool is_aligned; /* runs start and end on lines of the cache, if the array does */
+};
+
+struct box box_of(const struct tile *tile, enum side side, int element_bytes);
+
+int element_bytes_of(const struct problem *problem, const struct array *array);
 
 /* Points of local memory: the tile's own, and then the relays' area. */
 int64_t lane_local_points(const struct tile *tile);

@@ -190,6 +190,13 @@ struct access lane_spectrum(const struct place *p, struct table spectrum, const 
 
 /* ---- Stages ---- */
 
+void hint_reuse(const struct tile *tile, enum side side, struct access *access)
+{
+    if (tile->lanes.streams && tile->pass->sides[side] == pass_target(tile->pass)) {
+        access->reuse = REUSE_NEVER;
+    }
+}
+
 /* Lanes beyond an array load zeros, so in local memory they need no mask, and meet no garbage. */
 void fit_stage_to_lanes(const struct place *p, int position, struct stage *stage)
 {
@@ -206,6 +213,7 @@ void fit_stage_to_lanes(const struct place *p, int position, struct stage *stage
             access->present = present;
         } else if (access->buffer != BUFFER_LOCAL) {
             access->present = restricted(p->m, access->present, inside);
+            hint_reuse(tile, side, access);
         } else if (transposes) {
             access->present = restricted(p->m, access->present, p->within);
             ends[side]->zeros =

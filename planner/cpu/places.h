@@ -33,6 +33,11 @@ struct access relayed_access(const struct place *p, enum side side);
 void make_relays(struct arena *arena, struct schedule *schedule, const struct kernel *kernel,
                  struct sweep *sweep);
 
+void add_prefetches(struct schedule *schedule, const struct kernel *kernel, struct sweep *sweep);
+
+/* Marks an access to an array as the tile wants it. */
+void hint_reuse(const struct tile *tile, enum side side, struct access *access);
+
 /* x, which is optional, and y. */
 const struct map *restricted(struct maps *m, const struct map *x, const struct map *y);
 

@@ -92,6 +92,7 @@ static struct stage *make_relay(struct arena *arena, struct place p, enum side s
     struct access near = far;
     move_to_area(&p, side, index, lane, &near);
     far.present = restricted(m, NULL, place_valid(&outer));
+    hint_reuse(p.tile, side, &far);
 
     const bool loads = array == pass_source(&pass);
     stage->steps[0] = (struct step){STEP_LOAD, points, .access = loads ? far : near};

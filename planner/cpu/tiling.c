@@ -91,6 +91,7 @@ static void try_tile(struct search *s)
     for (int side = 0; side < 2; side++) {
         s->tile.lanes.relays[side] = needs_relay(&s->tile, side);
     }
+    choose_caching(s->route, s->brief->profile, &s->tile);
     offer(s);
 }
 
