@@ -5,19 +5,18 @@
 #include "planner/cpu/places.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
 enum {
-    LINE = 64,
     L1_BYTES = 40 << 10,
     L2_BYTES = 900 << 10,
     PAGE = 4096,
     DECODED_INSTRUCTIONS = 1000,
-    PREFETCHED_STREAMS = 16,
 };
 
 struct count {
     struct brief *brief;
+    const struct route *route;
     const struct tile *tile;
     int lanes, real_bytes;
     double tiles;
@@ -35,10 +34,30 @@ static double misses(double bytes, double cache)
 
 static int element_bytes(const struct count *c, const struct array *array)
 {
-    const int real = array->buffer == BUFFER_SCRATCH
-                         ? c->real_bytes
-                         : precision_bytes(c->brief->problem->precision);
-    return array->is_real ? real : 2 * real;
+    return element_bytes_of(c->brief->problem, array);
+}
+
+/* The largest power of two, up to `most`, that divides the offset in bytes of every vector. */
+static int64_t alignment_of(const struct tile *tile, enum side side, int element, int64_t most)
+{
+    int64_t alignment = most;
+    for (int at = 0; at < tile->pass->piece_count; at++) {
+        const int64_t stride = tile->pass->pieces[at].strides[side];
+        alignment = stride > 1 ? gcd(alignment, stride * element) : alignment;
+    }
+    const struct digit *lane = &tile->digits[tile->lane_digit];
+    if (lane->kind != DIGIT_LOOP) {
+        const int64_t stride = digit_stride(tile, lane, side);
+        alignment = gcd(alignment, (stride > 1 ? stride : lane->radix) * element);
+    }
+    const bool mirrors = tile->pass->fold.length && tile->pass->fold.side == side;
+    return mirrors && !tile->lanes.relays[side] ? gcd(alignment, element) : alignment;
+}
+
+static bool stores_whole_vectors(const struct tile *tile, enum side side, int element)
+{
+    return tile->lane_digit != NO_DIGIT && tile->lanes.count * element >= CACHE_LINE &&
+           alignment_of(tile, side, element, CACHE_LINE) == CACHE_LINE;
 }
 
 /* ---- Instructions, for one round of a stage ---- */
@@ -61,21 +80,9 @@ static void count_transposition(const struct count *c, struct cpu_work *round, b
 /* The share of whole vectors at those strides that cross a line. */
 static double split_share(const struct count *c, enum side side)
 {
-    const struct tile *tile = c->tile;
-    const int element = element_bytes(c, tile->pass->sides[side]);
+    const int element = element_bytes(c, c->tile->pass->sides[side]);
     const int vector = c->lanes * c->real_bytes;
-    int64_t alignment = vector;
-    for (int at = 0; at < tile->pass->piece_count; at++) {
-        const int64_t stride = tile->pass->pieces[at].strides[side];
-        alignment = stride > 1 ? gcd(alignment, stride * element) : alignment;
-    }
-    if (tile->digits[tile->lane_digit].kind != DIGIT_LOOP && tile->stage_count > 1) {
-        const int64_t stride = digit_stride(tile, &tile->digits[tile->lane_digit], side);
-        const int64_t step = stride > 1 ? stride : tile->digits[tile->lane_digit].radix;
-        alignment = gcd(alignment, step * element);
-    }
-    const bool mirrors = tile->pass->fold.length && tile->pass->fold.side == side;
-    return (double)(vector - (mirrors ? alignment / 2 : alignment)) / LINE;
+    return (double)(vector - alignment_of(c->tile, side, element, vector)) / CACHE_LINE;
 }
 
 static void count_array_access(const struct count *c, int position, enum side side, double points,
@@ -90,7 +97,7 @@ static void count_array_access(const struct count *c, int position, enum side si
     round->arithmetic += points * (array->is_output ? parts : array->is_input * (parts - 1));
     if (tile->lane_digit == NO_DIGIT || tile->lanes.relays[side]) {
         count_accesses(round, loads, parts * points, 0);
-        round->rounds += folds ? points / 4 : 0;
+        round->indices += folds ? points : 0;
         return;
     }
     const struct spelling spelling = spell_stage(tile, position);
@@ -106,20 +113,20 @@ static void count_array_access(const struct count *c, int position, enum side si
                                          !steps_back(tile, position, spelling.runs[0]);
         count_accesses(round, loads, accesses, share * run / c->lanes);
         round->shuffles += accesses + points * (parts - 2);
-        round->masked += is_ragged || folds ? accesses : 0;
+        *(loads ? &round->masked_loads : &round->masked_stores) += is_ragged || folds ? accesses : 0;
     } else if (stage->digit != NO_DIGIT && (!folds || tile->stage_count == 1) &&
                digit_stride(tile, &tile->digits[stage->digit], side) == 1) {
         count_transposition(c, round, loads, (int)(parts * points), share);
     } else {
         count_accesses(round, loads, points * c->lanes, 0);
-        round->shuffles += 1.5 * points * c->lanes;
+        round->scattered += points * c->lanes;
     }
 }
 
 static void count_lookups(struct count *c, struct cpu_work *round, double points, bool by_lanes)
 {
     round->loads += 2 * points;
-    round->l2_table_lines += points * 2 * c->real_bytes * (by_lanes ? c->lanes : 1) / LINE;
+    round->l2_table_lines += points * 2 * c->real_bytes * (by_lanes ? c->lanes : 1) / CACHE_LINE;
 }
 
 static void count_factors(struct count *c, int position, struct cpu_work *round)
@@ -146,7 +153,7 @@ static void count_factors(struct count *c, int position, struct cpu_work *round)
         const bool by_lanes = is_own || tile->pass->convolved_length;
         round->arithmetic += times * stage->radix;
         round->shuffles += by_lanes * stage->radix;
-        round->masked += by_lanes * stage->radix;
+        round->masked_loads += by_lanes * stage->radix;
         count_lookups(c, round, stage->radix / 2.0, by_lanes);
     }
     if (digit && stage->action == ACTION_TURN) {
@@ -161,6 +168,10 @@ static void add_rounds(struct count *c, struct cpu_work *round, double rounds)
     const double instructions =
         round->arithmetic + round->shuffles + round->loads + round->stores + 2 * round->spills;
     round->instructions = instructions * misses(instructions, DECODED_INSTRUCTIONS);
+    if (c->lanes * c->real_bytes < 4 * c->brief->profile->lanes) {
+        round->narrow_shuffles = round->shuffles;
+        round->shuffles = 0;
+    }
     c->table_lines += rounds * round->l2_table_lines;
     round->l2_table_lines = 0;
 #define X(name, nanoseconds) c->work.name += rounds * round->name;
@@ -182,6 +193,12 @@ static void count_stage(struct count *c, int position)
     const int excess = dag->output_count + 4 - c->brief->profile->thread_registers;
     round.spills = fmax(excess, 0) * round.arithmetic / (5.0 * dag->output_count);
     count_factors(c, position, &round);
+    for (int i = 0; i < stage->order_count; i++) {
+        const struct digit *digit = &tile->digits[stage->order[i]];
+        const bool is_divided = i + 1 < stage->order_count && stage->sizes[i] & (stage->sizes[i] - 1);
+        round.indices += digit->kind == DIGIT_HARD || (i > 0 && is_divided);
+        round.scattered += digit->kind == DIGIT_HARD && digit->method == METHOD_RADER && i == 0 ? c->lanes : 0;
+    }
     for (int side = 0; side < 2; side++) {
         double points = side == SIDE_TIME ? stage->radix : dag->output_count / 2;
         const bool is_outer = (side == SIDE_TIME) == (stage->action != ACTION_BACKWARD);
@@ -217,64 +234,88 @@ static void count_relay(struct count *c, enum side side)
 
 /* ---- Caches ---- */
 
-/* How many places far apart the stage that reaches a side moves through at once. */
-static double streams(const struct count *c, enum side side)
+/* The bytes that pass through the caches between two uses of a line of that array. The runtime
+ * takes a few members of the batch through all passes before the next. */
+static double reuse_distance(const struct route *route, const struct pass *pass,
+                             const struct array *array)
 {
-    const struct tile *tile = c->tile;
-    const struct outline *stage = &tile->stages[side == SIDE_TIME ? 0 : tile->stage_count - 1];
-    const int element = element_bytes(c, tile->pass->sides[side]);
-    const struct digit *own = stage->digit == NO_DIGIT ? NULL : &tile->digits[stage->digit];
-    const struct digit *lane = stage->order_count ? &tile->digits[stage->order[0]] : NULL;
-    const double by_lanes =
-        lane ? (double)(c->lanes * element * digit_stride(tile, lane, side)) : 0;
-    const double by_points = own && !tile->lanes.relays[side]
-                                 ? (double)(own->radix * element * digit_stride(tile, own, side))
-                                 : 0;
-    return fmin(fmax(by_lanes / LINE / 4, 1), c->lanes) *
-           fmin(fmax(by_points / LINE / 4, 1), stage->radix);
+    const struct problem *problem = route->problem;
+    const double bytes = route_data_bytes(route);
+    const bool is_fresh = array == pass_source(pass)
+                              ? pass == route->passes
+                              : array->buffer != BUFFER_SCRATCH && pass_source(pass)->buffer != array->buffer;
+    if (is_fresh || !problem->has_batch || !route_is_sliceable(route)) {
+        return bytes;
+    }
+    return fmax(bytes / (double)problem->axes[problem->count - 1].length, fmin(bytes, L2_BYTES / 3.0));
+}
+
+static bool works_in_place(const struct route *route, const struct pass *pass)
+{
+    return pass_source(pass)->buffer == pass_target(pass)->buffer ||
+           (route->problem->inplace && pass_source(pass)->is_input && pass_target(pass)->buffer == BUFFER_OUT);
+}
+
+void choose_caching(const struct route *route, const struct profile *profile, struct tile *tile)
+{
+    const struct pass *pass = tile->pass;
+    const enum side target = !pass->is_transposed;
+    for (enum side side = 0; side < 2; side++) {
+        tile->lanes.prefetches[side] =
+            reuse_distance(route, pass, pass->sides[side]) > 2 * L2_BYTES &&
+            !(side == target && works_in_place(route, pass));
+    }
+    const int element = element_bytes_of(route->problem, pass_target(pass));
+    tile->lanes.streams = route_data_bytes(route) > 3.0 * profile->shared_cache &&
+                          pass_target(pass)->is_output && !works_in_place(route, pass) &&
+                          stores_whole_vectors(tile, target, element);
+}
+
+/* How many lines of a box share each set of a cache, of those that its strides can reach. */
+static double crowding(const struct box *box, int element, int64_t way_bytes)
+{
+    int64_t period = way_bytes;
+    for (int i = 0; i < box->count; i++) {
+        period = gcd(period, box->strides[i] * element);
+    }
+    return (double)box->runs * (double)max64(period, box->run * element) / (double)way_bytes;
 }
 
 static void count_array(struct count *c, enum side side)
 {
     const struct tile *tile = c->tile;
     const struct pass *pass = tile->pass;
-    const struct relay box = relay_of(tile, side);
-    const int element = element_bytes(c, pass->sides[side]);
-    double points = 1;
-    int64_t run = 1;
-    int64_t gap = 0; /* the least stride between runs */
-    for (int at = 0; at < pass->piece_count; at++) {
-        const struct piece *piece = &pass->pieces[at];
-        points *= (double)piece->length;
-        run *= at == tile->lanes.piece && !piece_is_transformed(piece) && piece->strides[side] == 1
-                   ? c->lanes
-                   : 1;
+    const struct array *array = pass->sides[side];
+    const int element = element_bytes(c, array);
+    const struct box box = box_of(tile, side, element);
+    const double runs = box.count ? c->tiles * (double)box.runs : 0;
+    const double lines = c->tiles * (double)(box.runs * box.run * element) / CACHE_LINE +
+                         (box.is_aligned ? 0 : runs);
+    const bool is_source = array == pass_source(pass);
+    const double distance = reuse_distance(c->route, pass, array);
+    const double beyond_l3 = misses(distance, 1.5 * c->brief->profile->shared_cache);
+    const double beyond_l2 = misses(distance, 1.3 * L2_BYTES);
+    struct cpu_work *work = &c->work;
+    work->l2_lines += lines * misses(distance, L1_BYTES);
+    work->crowded_lines += box.count ? lines * misses(crowding(&box, element, PAGE) / (double)box.runs, 0.4) : 0;
+    /* Pages are scattered over the larger caches. */
+    const double crowd = crowding(&box, element, PAGE) * PAGE;
+    const double footprint = crowd + 2.0 * c->real_bytes * (double)lane_local_points(tile);
+    work->evicted_lines += lines * beyond_l2 * misses(footprint, L2_BYTES);
+    work->prefetches += tile->lanes.prefetches[side] ? lines : 0;
+    if (!is_source && works_in_place(c->route, pass)) {
+        return;
     }
-    for (int i = 0; i < box.count && !gap; i++) {
-        const struct piece *piece = &pass->pieces[box.pieces[i]];
-        gap = piece->strides[side] > run + LINE / element ? piece->strides[side] : 0;
-        run *= gap ? 1 : box.extents[i];
+    work->l3_lines += lines * beyond_l2;
+    work->l3_runs += runs * beyond_l2;
+    if (is_source) {
+        work->read_lines += lines * beyond_l3;
+        work->read_runs += runs * beyond_l3;
+        return;
     }
-    const bool is_halved = pass->fold.length && !pass->fold.radix && side == SIDE_FREQUENCY;
-    const bool is_padded = pass->convolved_length && side == SIDE_TIME &&
-                           !pass->sides[side]->pitch && tile_continued_piece(tile) < 0;
-    points /= is_halved || is_padded ? 2 : 1;
-    const double lines = points * element / LINE;
-    const double runs = gap ? points / (double)run : 0;
-    const double beyond_l2 = misses(c->data_bytes, L2_BYTES);
-    const double beyond_l3 = misses(c->data_bytes, c->brief->profile->shared_cache);
-    const bool is_second = pass->sides[0]->buffer == pass->sides[1]->buffer && side == 1;
-    const double share =
-        is_second ? misses((double)(box.points * c->lanes * element), L2_BYTES) : 1;
-    const double scattered = misses(streams(c, side), PREFETCHED_STREAMS);
-    c->work.l2_lines += lines * misses(c->data_bytes, L1_BYTES);
-    c->work.l3_lines += share * lines * beyond_l2;
-    c->work.memory_lines += share * lines * beyond_l3;
-    c->work.l3_runs += share * runs * beyond_l2;
-    c->work.memory_runs += share * runs * beyond_l3;
-    c->work.l3_streams += share * lines * beyond_l2 * scattered;
-    c->work.memory_streams += share * lines * beyond_l3 * scattered;
-    c->work.crowded_lines += gap && gap * element % (PAGE / 2) == 0 ? runs : 0;
+    *(tile->lanes.streams ? &work->streamed_lines : &work->written_lines) += lines * beyond_l3;
+    work->written_runs += runs * beyond_l3;
+    work->torn_lines += stores_whole_vectors(tile, side, element) ? 0 : lines * beyond_l3;
 }
 
 static void count_local_memory(struct count *c)
@@ -284,7 +325,7 @@ static void count_local_memory(struct count *c)
     const double bytes = point_bytes * (double)lane_local_points(tile);
     const int relays = tile->lanes.relays[0] + tile->lanes.relays[1];
     const double lines =
-        c->tiles * point_bytes / LINE *
+        c->tiles * point_bytes / CACHE_LINE *
         (tile->local_points ? tile->local_points * (tile->stage_count + 2.0 * relays)
                             : 2 * bytes / point_bytes);
     /* The arrays pass through the same caches. */
@@ -296,28 +337,12 @@ static void count_local_memory(struct count *c)
         c->table_lines * misses(tile->pass->convolved_length ? c->data_bytes : footprint, L2_BYTES);
 }
 
-#include <stdlib.h>
-void choose_caching(const struct route *route, const struct profile *profile, struct tile *tile)
-{
-    const struct pass *pass = tile->pass;
-    const double bytes = route_data_bytes(route);
-    const enum side target = !pass->is_transposed;
-    const bool is_in_place = pass_source(pass)->buffer == pass_target(pass)->buffer ||
-                             (route->problem->inplace && route->pass_count == 1);
-    const char *x = getenv("X") ? getenv("X") : "";
-    tile->lanes.prefetches[!target] = bytes > 2 * L2_BYTES && !strchr(x, 'i');
-    tile->lanes.prefetches[target] = bytes > 2 * L2_BYTES && !is_in_place && !strchr(x, 'o');
-    tile->lanes.streams =
-        bytes > 2.0 * profile->shared_cache && pass_target(pass)->is_output && !is_in_place &&
-        !strchr(x, 's') &&
-        box_of(tile, target, element_bytes_of(route->problem, pass_target(pass))).is_aligned;
-}
-
 static struct count count_pass(struct brief *brief, const struct route *route,
                                const struct tile *tile)
 {
     struct count c = {
         .brief = brief,
+        .route = route,
         .tile = tile,
         .lanes = tile->lanes.count,
         .real_bytes = problem_real_bytes(brief->problem),
@@ -360,9 +385,14 @@ struct estimate estimate_on_cpu(struct brief *brief, const struct route *route,
         .local_bytes = 2.0 * c.real_bytes * (double)lane_local_points(tile),
     };
     struct estimate estimate = {0};
-#define X(name, nanoseconds) estimate.seconds += 1e-9 * (nanoseconds) * c.work.name;
-    CPU_COSTS(X)
+#define X(name, nanoseconds) estimate.issue += 1e-9 * (nanoseconds) * c.work.name;
+    CORE_COSTS(X)
 #undef X
+#define X(name, nanoseconds) estimate.memory += 1e-9 * (nanoseconds) * c.work.name;
+    MEMORY_COSTS(X)
+#undef X
+    estimate.seconds = hypot(estimate.issue, estimate.memory);
+    if (getenv("NOISE")) estimate.seconds *= 1 + atof(getenv("NOISE")) * fmod(estimate.seconds * 1.2345678e17, 1000) / 1000;
     return estimate;
 }
 

@@ -37,7 +37,7 @@ static struct access first_element(struct place p, enum side side, int64_t ahead
     tile.pass = &pass;
     tile.digit_count = 0;
     p.tile = &tile;
-    struct access access = global_access(&p, side);
+    struct access access = array_access(&p, side);
     const struct map *own = map_variable(p.m, VARIABLE_TILE, INT32_MAX - LEAST_DISTANCE);
     access.index = map_bind(p.m, access.index, VARIABLE_TILE, map_affine(p.m, own, 1, ahead));
     access.is_paired = false;

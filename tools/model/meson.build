@@ -1,5 +1,5 @@
 # These fit the planner's cost model, so they alone among the tools see its internals.
-foreach name : ['survey', 'fit']
+foreach name : ['survey', 'fit', 'cpu_survey']
   executable(
     'jitfft-' + name,
     name + '.c',
