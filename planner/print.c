@@ -62,6 +62,12 @@ static void print_sweep(struct text *text, const struct tile *tile)
     text_print(text, "  pass from %s to %s%s\n", array_name(pass_source(pass)),
                array_name(pass_target(pass)), pass->convolved_length ? ", in Bluestein" : "");
     print_pieces(text, tile);
+    if (tile->lanes.prefetches[0] || tile->lanes.prefetches[1]) {
+        text_print(text, "    prefetches:%s%s%s\n",
+                   tile->lanes.prefetches[pass->is_transposed] ? " source" : "",
+                   tile->lanes.prefetches[!pass->is_transposed] ? " target" : "",
+                   tile->lanes.streams ? ", and streams" : "");
+    }
     if (tile->lane_digit != NO_DIGIT) {
         const struct piece *piece = &pass->pieces[tile->lanes.piece];
         text_print(text, "    lanes: along %s axis %d%s\n",

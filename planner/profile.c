@@ -20,11 +20,11 @@
 
 #define HOST(name_, triple_, lanes_, vector_registers)                                             \
     .name = name_, .triple = triple_, .processor = name_, .target = TARGET_HOST,                   \
-    .lanes = (lanes_), .block_threads = (lanes_), .block_local = 512 * KIB,                        \
+    .lanes = (lanes_), .block_threads = (lanes_), .block_local = 2200 * KIB,                       \
     .thread_registers = (vector_registers), .unit_threads = (lanes_), .unit_blocks = 1,            \
-    .unit_local = 512 * KIB, .unit_registers = (lanes_) * (vector_registers), .cluster_blocks = 1, \
-    .has_f64 = 1, .units = 4, .megahertz = 3000, .f64_slowdown = 1, .shared_cache = 16 * MIB,      \
-    .memory_gbps = 40
+    .unit_local = 2200 * KIB, .unit_registers = (lanes_) * (vector_registers),                     \
+    .cluster_blocks = 1, .has_f64 = 1, .units = 4, .megahertz = 3000, .f64_slowdown = 1,           \
+    .shared_cache = 16 * MIB, .memory_gbps = 40
 
 /* From gfx10 on, a unit is a work-group processor: two compute units with their local memory. */
 #define AMD(name_, lanes_, unit_local_kib, unit_register_kib)                                      \

@@ -144,8 +144,11 @@ static struct array caller_array(const struct problem *problem, enum side side)
     return array;
 }
 
-static int64_t aligned(int64_t extent)
+static int64_t aligned(const struct cuts *cuts, int64_t extent)
 {
+    if (cuts->row_alignment) {
+        return round_up(extent, extent > cuts->row_alignment ? cuts->row_alignment : 1);
+    }
     if (extent <= ALIGNMENT) {
         return extent;
     }
@@ -159,7 +162,8 @@ static bool output_can_hold(const struct layer *l, int position, const struct ar
     for (int axis = 0; axis < problem->rank; axis++) {
         moves |= is_split(l->cuts, axis);
     }
-    return problem->kind != JITFFT_C2R && !array->pitch && !l->legs[position - 1].leaves_open &&
+    return !l->cuts->spares_output && problem->kind != JITFFT_C2R && !array->pitch &&
+           !l->legs[position - 1].leaves_open &&
            precision_bytes(problem->precision) == problem_real_bytes(problem) &&
            !(position == 1 && problem->inplace && moves);
 }
@@ -176,7 +180,7 @@ static int64_t pack(const struct layer *l, struct array *array)
         const bool is_left_out = array->is_chained && l->is_group[axis];
         array->strides[axis] = is_left_out ? 0 : size;
         if (!is_left_out) {
-            size *= at == 0 && pads ? aligned(array->extents[axis]) : array->extents[axis];
+            size *= at == 0 && pads ? aligned(l->cuts, array->extents[axis]) : array->extents[axis];
         }
     }
     return size;
@@ -218,7 +222,8 @@ static void place_array(struct layer *l, int position)
     }
     if (is_real(l->problem) && is_split(cuts, 0) && position < cut_count(cuts, 0)) {
         const int64_t kept = cuts->at[0].length / 2 + 1;
-        array->pitch = round_up(kept, kept > ALIGNMENT ? 4 : 1);
+        array->pitch =
+            cuts->row_alignment ? aligned(cuts, kept) : round_up(kept, kept > ALIGNMENT ? 4 : 1);
         array->extents[0] = array->pitch * (l->problem->axes[0].length / cuts->at[0].length);
     }
     if (array->is_chained && l->chain.members) {

@@ -39,6 +39,8 @@ struct cuts {
     struct line lines[MAX_AXES];
     struct cut at[MAX_PIECES];
     int count, pass_count;
+    int row_alignment;       /* if not 0, the elements to which rows of scratch are padded */
+    bool spares_output;      /* only the last pass writes there */
     bool shares_frequencies; /* a piece of ROLE_EARLIER may take in the loop inside it */
 };
 

@@ -114,9 +114,8 @@ static void rank(struct search *s, struct ranking *ranking, int threads, double 
 static void try_threads(struct search *s)
 {
     const struct profile *profile = s->brief->profile;
-    const bool is_vector = profile->target == TARGET_HOST;
-    const int lanes = is_vector ? profile->lanes * 8 / s->point_bytes : profile->lanes;
-    const int most = is_vector ? lanes : profile->block_threads;
+    const int lanes = profile->lanes;
+    const int most = profile->block_threads;
     const int items = s->appraisal.most_items;
     int best_threads = 0;
     double best_seconds = INFINITY;

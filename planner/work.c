@@ -286,7 +286,7 @@ void appraise_tile(struct brief *brief, const struct tile *tile, const double *c
 
 static int point_registers(const struct brief *brief)
 {
-    return brief->profile->target == TARGET_HOST ? 2 : problem_real_bytes(brief->problem) / 2;
+    return problem_real_bytes(brief->problem) / 2;
 }
 
 static int stage_registers(const struct brief *brief, const struct tile *tile, int position)
@@ -321,8 +321,7 @@ int tile_registers(const struct brief *brief, const struct tile *tile, int threa
         most = (int)max64(most, (int64_t)stage_together(brief, tile, position, threads) *
                                     stage_registers(brief, tile, position));
     }
-    const bool is_host = brief->profile->target == TARGET_HOST;
-    return most + (is_host ? 2 : 4) * point_registers(brief) + (is_host ? 0 : 12);
+    return most + 4 * point_registers(brief) + 12;
 }
 
 static double instructions(const struct work *work)

@@ -7,8 +7,8 @@ _Static_assert(MAX_LAUNCHES <= JITFFT_MAX_KERNELS, "jitfft_kernel_times must hol
 
 static const char *const array_names[] = {"in", "in_imag", "out", "out_imag"};
 
-static jitfft_status check_array(const jitfft_plan *plan, enum buffer buffer, const void *array,
-                                 bool is_needed)
+static inline jitfft_status check_array(const jitfft_plan *plan, enum buffer buffer,
+                                        const void *array, bool is_needed)
 {
     if (!array && is_needed) {
         return FAIL(JITFFT_ERROR_INVALID, "args.%s is NULL", array_names[buffer]);

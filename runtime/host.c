@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 enum {
+    HUGE_PAGE = 2 << 20,
     SHORT_STACK_BYTES = 3 << 10,
     STACK_BYTES = 16 << 10,
 };
@@ -181,6 +182,17 @@ static jitfft_status host_copy(jitfft_device *device, void *to, const void *from
     return JITFFT_OK;
 }
 
+/* Kernels stride through a large one, so it asks for pages that few entries of the TLB cover. */
+static jitfft_status allocate_workspace(jitfft_device *device, size_t bytes, void **workspace)
+{
+    const size_t whole = (size_t)round_up((int64_t)bytes, HUGE_PAGE);
+    if (bytes < HUGE_PAGE / 4 || posix_memalign(workspace, HUGE_PAGE, whole) != 0) {
+        return host_allocate(device, bytes, workspace);
+    }
+    (void)madvise(*workspace, whole, MADV_HUGEPAGE);
+    return JITFFT_OK;
+}
+
 static jitfft_status take_workspace(jitfft_device *device, size_t size, struct workspace **taken)
 {
     struct host *host = device->state;
@@ -188,7 +200,7 @@ static jitfft_status take_workspace(jitfft_device *device, size_t size, struct w
     if (!*taken || (*taken)->size < size) {
         free(*taken);
         void *fresh = NULL;
-        TRY(host_allocate(device, sizeof **taken + size, &fresh));
+        TRY(allocate_workspace(device, sizeof **taken + size, &fresh));
         *taken = fresh;
         (*taken)->size = size;
     }

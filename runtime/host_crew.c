@@ -50,7 +50,8 @@ struct crew crew_for(const struct run *run, int most_threads)
 {
     const int64_t useful = (int64_t)(run->data_bytes / BYTES_PER_THREAD);
     struct crew crew = {
-        .threads = useful < 2 ? 1 : (int)min64(useful, most_threads ? most_threads : usable_cores()),
+        .threads =
+            useful < 2 ? 1 : (int)min64(useful, most_threads ? most_threads : usable_cores()),
     };
     int64_t largest = 0;
     for (int i = 0; i < run->step_count; i++) {
@@ -134,7 +135,8 @@ static void run_job(struct job *job, int64_t count)
 void crew_run(const struct crew *crew, struct run *run, char *memory)
 {
     if (run->scratch_bytes) {
-        char *scratch = run->scratch ? run->scratch : memory + (size_t)crew->threads * crew->own_bytes;
+        char *scratch =
+            run->scratch ? run->scratch : memory + (size_t)crew->threads * crew->own_bytes;
         memset(scratch, 0, run->is_continued ? 0 : run->counter_bytes);
         run_place_scratch(run, scratch);
     }

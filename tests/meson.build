@@ -20,6 +20,7 @@ suites = [
   'checker_faults',
   'code_objects',
   'compiler',
+  'cpu',
   'interpreter_faults',
   'lowering',
   'shape',

@@ -5,14 +5,16 @@
 #include "planner/cpu/places.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     L1_BYTES = 40 << 10,
     L2_BYTES = 900 << 10,
     PAGE = 4096,
+    SHARED_WORK = 600 << 10, /* bytes from which threads gain much */
     DECODED_INSTRUCTIONS = 1000,
 };
+
+static const double IDLE_CORES = 0.35;
 
 struct count {
     struct brief *brief;
@@ -113,7 +115,8 @@ static void count_array_access(const struct count *c, int position, enum side si
                                          !steps_back(tile, position, spelling.runs[0]);
         count_accesses(round, loads, accesses, share * run / c->lanes);
         round->shuffles += accesses + points * (parts - 2);
-        *(loads ? &round->masked_loads : &round->masked_stores) += is_ragged || folds ? accesses : 0;
+        *(loads ? &round->masked_loads : &round->masked_stores) +=
+            is_ragged || folds ? accesses : 0;
     } else if (stage->digit != NO_DIGIT && (!folds || tile->stage_count == 1) &&
                digit_stride(tile, &tile->digits[stage->digit], side) == 1) {
         count_transposition(c, round, loads, (int)(parts * points), share);
@@ -195,9 +198,11 @@ static void count_stage(struct count *c, int position)
     count_factors(c, position, &round);
     for (int i = 0; i < stage->order_count; i++) {
         const struct digit *digit = &tile->digits[stage->order[i]];
-        const bool is_divided = i + 1 < stage->order_count && stage->sizes[i] & (stage->sizes[i] - 1);
+        const bool is_divided =
+            i + 1 < stage->order_count && stage->sizes[i] & (stage->sizes[i] - 1);
         round.indices += digit->kind == DIGIT_HARD || (i > 0 && is_divided);
-        round.scattered += digit->kind == DIGIT_HARD && digit->method == METHOD_RADER && i == 0 ? c->lanes : 0;
+        round.scattered +=
+            digit->kind == DIGIT_HARD && digit->method == METHOD_RADER && i == 0 ? c->lanes : 0;
     }
     for (int side = 0; side < 2; side++) {
         double points = side == SIDE_TIME ? stage->radix : dag->output_count / 2;
@@ -241,19 +246,22 @@ static double reuse_distance(const struct route *route, const struct pass *pass,
 {
     const struct problem *problem = route->problem;
     const double bytes = route_data_bytes(route);
-    const bool is_fresh = array == pass_source(pass)
-                              ? pass == route->passes
-                              : array->buffer != BUFFER_SCRATCH && pass_source(pass)->buffer != array->buffer;
+    const bool is_fresh =
+        array == pass_source(pass)
+            ? pass == route->passes
+            : array->buffer != BUFFER_SCRATCH && pass_source(pass)->buffer != array->buffer;
     if (is_fresh || !problem->has_batch || !route_is_sliceable(route)) {
         return bytes;
     }
-    return fmax(bytes / (double)problem->axes[problem->count - 1].length, fmin(bytes, L2_BYTES / 3.0));
+    return fmax(bytes / (double)problem->axes[problem->count - 1].length,
+                fmin(bytes, L2_BYTES / 3.0));
 }
 
 static bool works_in_place(const struct route *route, const struct pass *pass)
 {
     return pass_source(pass)->buffer == pass_target(pass)->buffer ||
-           (route->problem->inplace && pass_source(pass)->is_input && pass_target(pass)->buffer == BUFFER_OUT);
+           (route->problem->inplace && pass_source(pass)->is_input &&
+            pass_target(pass)->buffer == BUFFER_OUT);
 }
 
 void choose_caching(const struct route *route, const struct profile *profile, struct tile *tile)
@@ -297,14 +305,23 @@ static void count_array(struct count *c, enum side side)
     const double beyond_l2 = misses(distance, 1.3 * L2_BYTES);
     struct cpu_work *work = &c->work;
     work->l2_lines += lines * misses(distance, L1_BYTES);
-    work->crowded_lines += box.count ? lines * misses(crowding(&box, element, PAGE) / (double)box.runs, 0.4) : 0;
+    work->crowded_lines +=
+        box.count ? lines * misses(crowding(&box, element, PAGE) / (double)box.runs, 0.4) : 0;
     /* Pages are scattered over the larger caches. */
     const double crowd = crowding(&box, element, PAGE) * PAGE;
     const double footprint = crowd + 2.0 * c->real_bytes * (double)lane_local_points(tile);
-    work->evicted_lines += lines * beyond_l2 * misses(footprint, L2_BYTES);
-    work->prefetches += tile->lanes.prefetches[side] ? lines : 0;
+    const bool streams = tile->lanes.streams && !is_source;
+    if (tile->lanes.prefetches[side] && !streams) {
+        work->evicted_lines += lines * misses(footprint, L2_BYTES);
+        work->prefetches += lines;
+    }
     if (!is_source && works_in_place(c->route, pass)) {
         return;
+    }
+    if (!tile->lanes.prefetches[side] && !streams) {
+        work->exposed_l3_lines += lines * beyond_l2;
+        work->exposed_lines += lines * beyond_l3;
+        work->exposed_runs += runs * (beyond_l2 + beyond_l3);
     }
     work->l3_lines += lines * beyond_l2;
     work->l3_runs += runs * beyond_l2;
@@ -392,7 +409,9 @@ struct estimate estimate_on_cpu(struct brief *brief, const struct route *route,
     MEMORY_COSTS(X)
 #undef X
     estimate.seconds = hypot(estimate.issue, estimate.memory);
-    if (getenv("NOISE")) estimate.seconds *= 1 + atof(getenv("NOISE")) * fmod(estimate.seconds * 1.2345678e17, 1000) / 1000;
+    /* The plan serves one thread and many, which a few large tiles would leave idle. */
+    const double idle = 1 - fmin(c.tiles / brief->profile->units, 1);
+    estimate.seconds *= 1 + IDLE_CORES * idle * misses(c.data_bytes, SHARED_WORK);
     return estimate;
 }
 

@@ -1,16 +1,18 @@
 /* Cuts a problem's lines into passes for a CPU. Every factor of a line is a loop of the other
  * passes, so good factors are even, and fill whole vectors. */
 #include "planner/convolution.h"
+#include "planner/cpu/lanes.h"
 #include "planner/cpu/search.h"
 
 #include <math.h>
 
 enum {
     LARGEST_DIRECT = 61,
-    MOST_WAYS = 12,     /* to split one line */
+    MOST_WAYS = 16,     /* to split one line */
     MOST_FACTORS = 4,   /* of one line */
     EASY_LENGTH = 1024, /* of a pass that takes a vector of lines through the second-level cache */
     MOST_CUTS = 64,
+    MOST_SPARED = 9 << 20, /* bytes of a member that may go through scratch by choice */
 };
 
 struct split {
@@ -123,11 +125,28 @@ static void list_ways(struct search *s, int axis)
     }
 }
 
+/* Scratch is aligned, stays in the cache from one member to the next, and lets the last pass
+ * stream. But it takes room of its own. */
+static void add_cuts(struct search *s, struct cuts cuts)
+{
+    const struct problem *problem = s->problem;
+    int64_t member_bytes = INT64_C(2) * problem_real_bytes(problem);
+    cuts.row_alignment = CACHE_LINE / (int)member_bytes;
+    APPEND(s->arena, s->found, s->found_count, cuts);
+    for (int axis = 0; axis < problem->count - problem->has_batch; axis++) {
+        member_bytes *= problem->axes[axis].length;
+    }
+    if (cuts.pass_count > 1 && problem->kind != JITFFT_C2R && member_bytes <= MOST_SPARED) {
+        cuts.spares_output = true;
+        APPEND(s->arena, s->found, s->found_count, cuts);
+    }
+}
+
 /* `points` is what the last pass holds so far, or 0 if no line can join it. */
 static void cut_from(struct search *s, const struct cuts *before, int axis, int64_t points)
 {
     if (axis == s->problem->rank) {
-        APPEND(s->arena, s->found, s->found_count, *before);
+        add_cuts(s, *before);
         return;
     }
     for (int way = 0; way < s->ways[axis].count; way++) {
@@ -158,7 +177,7 @@ const struct cuts *find_cpu_cuts(struct arena *arena, const struct problem *prob
     s->arena = arena;
     s->problem = problem;
     s->lanes = profile->lanes * 4 / problem_real_bytes(problem);
-    s->kept = 3 + effort;
+    s->kept = 4 + effort;
     s->capacity = profile->block_local / (2 * problem_real_bytes(problem)) * 7 / 8;
     for (int axis = 0; axis < problem->rank; axis++) {
         list_ways(s, axis);

@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    WIDEST_CHUNK = 16, /* vectors */
+    CROWDING_TILE = 200 << 10, /* bytes */
+    WIDEST_CHUNK = 32,         /* vectors */
 };
 
 static const int radix_caps[] = {8, 12, 16, 25, 32, 64};
@@ -18,6 +19,7 @@ struct search {
     int wanted;
     int widest;       /* lanes */
     int64_t capacity; /* points of local memory */
+    bool ascends, prefers_rader;
     struct tile_choice choice;
     struct intern tried;
     struct ranking found;
@@ -93,6 +95,26 @@ static void try_tile(struct search *s)
     }
     choose_caching(s->route, s->brief->profile, &s->tile);
     offer(s);
+    /* A tile that crowds the cache may do better without prefetches. */
+    bool *prefetches = s->tile.lanes.prefetches;
+    const int all = prefetches[0] | prefetches[1] << 1;
+    const int64_t bytes = lane_local_points(&s->tile) * 2 * problem_real_bytes(s->brief->problem);
+    for (int sides = 0; bytes > CROWDING_TILE && sides < all; sides++) {
+        if ((sides & all) == sides) {
+            prefetches[0] = sides & 1;
+            prefetches[1] = sides >> 1;
+            offer(s);
+        }
+    }
+}
+
+static struct radices in_order(const struct search *s, struct radices radices)
+{
+    struct radices ordered = radices;
+    for (int i = 0; s->ascends && i < radices.count; i++) {
+        ordered.at[i] = radices.at[radices.count - 1 - i];
+    }
+    return ordered;
 }
 
 static void lead_with_radix(struct radices *radices, int radix)
@@ -109,7 +131,7 @@ static struct radices pad_after(const struct search *s, int at, int first, int c
     const bool only_half = pass->sides[SIDE_TIME]->is_real && !pass->is_transposed && at == 0 &&
                            piece->length == piece->hard;
     int64_t least = max64(ceil_div(bluestein_minimum(piece->hard, only_half), first), 2);
-    struct radices radices = pad_cheaply(least, room / first, cap);
+    struct radices radices = in_order(s, pad_cheaply(least, room / first, cap));
     if (first > 1 && radices.count > 0) {
         lead_with_radix(&radices, first);
     }
@@ -118,7 +140,7 @@ static struct radices pad_after(const struct search *s, int at, int first, int c
 
 /* `first`, unless it is 1, is the first radix of the lanes' piece. Returns the points of a line of
  * the tile, or 0 if there are no such radices. */
-static int64_t choose_radices(struct search *s, int first, int cap, bool prefers_rader)
+static int64_t choose_radices(struct search *s, int first, int cap)
 {
     int64_t points = 1;
     for (int at = 0; at < s->pass->piece_count && points > 0; at++) {
@@ -131,17 +153,17 @@ static int64_t choose_radices(struct search *s, int first, int cap, bool prefers
         const int64_t smooth = piece->length / piece->hard;
         const int own = at == s->choice.lanes.piece ? first : 1;
         const int direct = smooth > 1 ? own : 1;
-        chosen->direct = factor_evenly(smooth / direct, cap);
+        chosen->direct = in_order(s, factor_evenly(smooth / direct, cap));
         if (direct > 1) {
             lead_with_radix(&chosen->direct, direct);
         }
         points *= smooth;
         if (piece->hard > 1) {
-            const bool is_rader = prefers_rader && own == direct &&
+            const bool is_rader = s->prefers_rader && own == direct &&
                                   suits_rader(piece->hard, (int)max64(cap, ALWAYS_DIRECT));
             chosen->method = is_rader ? METHOD_RADER : METHOD_BLUESTEIN;
             chosen->inner = is_rader
-                                ? factor_evenly(piece->hard - 1, cap)
+                                ? in_order(s, factor_evenly(piece->hard - 1, cap))
                                 : pad_after(s, at, own / direct, cap, 2 * s->capacity / points);
             points *= chosen->inner.count ? radices_product(&chosen->inner) : 0;
         }
@@ -220,20 +242,18 @@ static void try_radices(struct search *s, int piece, int first, int64_t length)
     s->choice.lanes.piece = piece;
     const int most_radix = s->brief->profile->thread_registers * 2;
     for (int i = 0; i < COUNT_OF(radix_caps) && radix_caps[i] <= most_radix; i++) {
-        for (int prefers_rader = 0; prefers_rader < 2; prefers_rader++) {
-            const int64_t points = choose_radices(s, first, radix_caps[i], prefers_rader);
+        for (int manner = 0; manner < 4; manner++) {
+            s->ascends = manner & 1;
+            s->prefers_rader = manner >> 1;
+            const int64_t points = choose_radices(s, first, radix_caps[i]);
             if (points == 0 || points > 2 * s->capacity || !is_new(s)) {
                 continue;
             }
-            for (int lanes = s->widest; piece >= 0 && lanes > 1; lanes /= 2) {
-                const int before = s->found.count;
+            for (int lanes = piece<0 ? 1 : s->widest; lanes>(piece >= 0); lanes /= 2) {
                 try_lanes(s, lanes, points);
-                if (length > 2L * lanes && points > 8L * lanes * lanes && before > 0) {
+                if (length > 2L * lanes && points > 8L * lanes * lanes && s->found.count > 0) {
                     break;
                 }
-            }
-            if (piece < 0) {
-                try_lanes(s, 1, points);
             }
         }
     }

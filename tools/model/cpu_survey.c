@@ -55,7 +55,8 @@ static jitfft_status time_sample(const struct survey *survey, struct sample *sam
 static void print_sample(struct arena *arena, const char *shape, const struct sample *sample)
 {
     const struct schedule *schedule = sample->schedule;
-    struct brief brief = {.arena = arena, .problem = schedule->problem, .profile = schedule->profile};
+    struct brief brief = {
+        .arena = arena, .problem = schedule->problem, .profile = schedule->profile};
     brief.butterflies.arena = arena;
     printf("run %s %.6g\n", shape, sample->seconds);
     for (int i = 0; i < schedule->program.launch_count; i++) {
@@ -116,7 +117,8 @@ static jitfft_status survey_shape(struct arena *arena, void *context)
 static jitfft_status run_survey(struct survey *survey)
 {
     void *in = NULL;
-    TRY(jitfft_device_open_with(&(jitfft_device_options){.name = "host", .threads = 1}, &survey->device));
+    TRY(jitfft_device_open_with(&(jitfft_device_options){.name = "host", .threads = 1},
+                                &survey->device));
     TRY(jitfft_buffer_create(survey->device, ARRAY_BYTES, &in));
     TRY(jitfft_buffer_create(survey->device, ARRAY_BYTES, &survey->args.out));
     survey->args.in = memset(in, 0x3f, ARRAY_BYTES); /* a normal number in either precision */
