@@ -173,9 +173,6 @@ JITFFT_API jitfft_status jitfft_plan_create(jitfft_device *device, const jitfft_
 JITFFT_API jitfft_status jitfft_plan_create_many(jitfft_device *device, const jitfft_desc *descs,
                                                  int count, jitfft_plan **plans);
 
-/* Whether aligned runs with `in == out` need no other kernels than the plan has loaded. */
-JITFFT_API bool jitfft_plan_works_in_place(const jitfft_plan *plan);
-
 /* Runs that are still queued finish unharmed, but a graph that captured the plan must not be
  * replayed afterwards. NULL is ignored. */
 JITFFT_API void jitfft_plan_destroy(jitfft_plan *plan);

@@ -226,6 +226,25 @@ static jitfft_status create_one_of(void *context, int index)
     return jitfft_plan_create(many->device, &many->descs[index], &many->plans[index]);
 }
 
+/* A cached plan takes less time than starting a thread. */
+static jitfft_status create_each(struct many *many, int count)
+{
+    int missing = 0;
+    for (int i = 0; i < count; i++) {
+        struct request request;
+        struct recipe recipe;
+        TRY(request_make(many->device, &many->descs[i], &request));
+        missing += !executable_peek(&request, &recipe);
+    }
+    if (missing > 1) {
+        return run_jobs(count, create_one_of, many);
+    }
+    for (int i = 0; i < count; i++) {
+        TRY(create_one_of(many, i));
+    }
+    return JITFFT_OK;
+}
+
 jitfft_status jitfft_plan_create_many(jitfft_device *device, const jitfft_desc *descs, int count,
                                       jitfft_plan **plans)
 {
@@ -237,8 +256,8 @@ jitfft_status jitfft_plan_create_many(jitfft_device *device, const jitfft_desc *
         plans[i] = NULL;
     }
     REQUIRE(descs);
-    const jitfft_status status =
-        run_jobs(count, create_one_of, &(struct many){device, descs, plans});
+    TRY(device_check_runs(device));
+    const jitfft_status status = create_each(&(struct many){device, descs, plans}, count);
     for (int i = 0; i < count && status != JITFFT_OK; i++) {
         jitfft_plan_destroy(plans[i]);
         plans[i] = NULL;
@@ -277,12 +296,6 @@ void jitfft_plan_destroy(jitfft_plan *plan)
 size_t jitfft_plan_scratch_size(const jitfft_plan *plan)
 {
     return plan ? atomic_load(&plan->variants[0])->scratch_bytes : 0;
-}
-
-bool jitfft_plan_works_in_place(const jitfft_plan *plan)
-{
-    return plan && (plan->desc.inplace ||
-                    atomic_load(&plan->variants[0])->executable->recipe.program.works_in_place);
 }
 
 /* ---- Without a plan ---- */

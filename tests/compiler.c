@@ -6,6 +6,7 @@
 #include "tests/random.h"
 #include "tests/suite.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -141,8 +142,10 @@ static void a_bad_compiler_is_an_error(void **state)
 static void reap_children(int number)
 {
     (void)number;
+    const int error = errno;
     while (waitpid(-1, NULL, WNOHANG) > 0) {
     }
+    errno = error;
 }
 
 static void the_caller_may_handle_children_itself(void **state)

@@ -36,20 +36,22 @@ static mufftResult get_size(mufftHandle plan, struct request request, size_t *by
     return estimate(request, bytes);
 }
 
-/* Every plan that a run can need is made now, so that no run compiles. Those of a real transform
- * all differ, and are made side by side. A complex one mostly runs in place as it is. */
+/* Every plan that a run can need is made now, so that no run compiles. Often they share kernels. */
 static jitfft_status create_plans(struct handle *handle, const jitfft_desc *descs)
 {
-    const jitfft_desc *in_place = &descs[PLACEMENT_IN_PLACE];
-    if (handle->kind != JITFFT_C2C) {
-        const int count = in_place->n[0] ? PLACEMENT_COUNT : PLACEMENT_IN_PLACE;
-        return jitfft_plan_create_many(handle->device, descs, count, handle->plans);
+    jitfft_desc needed[PLACEMENT_COUNT];
+    jitfft_plan *plans[PLACEMENT_COUNT];
+    int count = 0;
+    for (int i = 0; i < PLACEMENT_COUNT; i++) {
+        if (descs[i].n[0]) {
+            needed[count++] = descs[i];
+        }
     }
-    jitfft_plan **apart = &handle->plans[PLACEMENT_APART];
-    const jitfft_status status = jitfft_plan_create(handle->device, &descs[PLACEMENT_APART], apart);
-    return status != JITFFT_OK || !in_place->n[0] || jitfft_plan_works_in_place(*apart)
-               ? status
-               : jitfft_plan_create(handle->device, in_place, &handle->plans[PLACEMENT_IN_PLACE]);
+    const jitfft_status status = jitfft_plan_create_many(handle->device, needed, count, plans);
+    for (int i = PLACEMENT_COUNT - 1; i >= 0; i--) {
+        handle->plans[i] = descs[i].n[0] ? plans[--count] : NULL;
+    }
+    return status;
 }
 
 static mufftResult equip(struct handle *handle, const struct request *request)

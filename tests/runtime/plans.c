@@ -93,8 +93,6 @@ static void several_plans_are_all_made_or_none(void **state)
     assert_ok(jitfft_plan_create_many(fixture->device, descs, COUNT_OF(descs), plans));
     assert_ok(run_and_check(fixture->device, &descs[0], plans[0]));
     assert_ok(run_and_check(fixture->device, &descs[1], plans[1]));
-    assert_true(jitfft_plan_works_in_place(plans[0]));
-    assert_false(jitfft_plan_works_in_place(plans[2]));
     for (int i = 0; i < COUNT_OF(descs); i++) {
         jitfft_plan_destroy(plans[i]);
     }
