@@ -445,31 +445,29 @@ void lower_host_access(struct host *h, ir_value value)
 }
 
 /* Prefetching any address is harmless, so the predicate is ignored. What will be streamed to is
- * asked for only if its array is not aligned for that. */
+ * asked for only if its array is not aligned for that: otherwise the arguments stand in. */
 void lower_host_prefetch(const struct host *h, const struct ir_instruction *prefetch)
 {
     const struct transfer t = start_transfer(h, prefetch);
     if (!t.pattern) {
         return;
     }
-    if (t.streams) {
-        open_if(h->l, LLVMBuildNot(
-                          h->l->builder,
-                          is_aligned(h, h->l->buffers[prefetch->access.buffer], LINE_BYTES), ""));
-    }
     for (int lane = 0, latest = 0; lane < h->lanes; lane++) {
         const int64_t gap = llabs(t.pattern->offsets[lane] - t.pattern->offsets[latest]);
         if (lane == 0 || gap * ir_type_bytes(t.storage) >= LINE_BYTES) {
+            LLVMValueRef address =
+                address_of(&t, &(struct scalar){.position = t.pattern->offsets[lane]});
+            if (t.streams) {
+                LLVMValueRef array = h->l->buffers[prefetch->access.buffer];
+                address = LLVMBuildSelect(h->l->builder, is_aligned(h, array, LINE_BYTES),
+                                          LLVMGetParam(h->l->function, 0), address, "");
+            }
             /* For reading, into the second-level cache, as data. */
-            LLVMValueRef arguments[] = {
-                address_of(&t, &(struct scalar){.position = t.pattern->offsets[lane]}),
-                llvm_integer(IR_I32, 0), llvm_integer(IR_I32, 2), llvm_integer(IR_I32, 1)};
+            LLVMValueRef arguments[] = {address, llvm_integer(IR_I32, 0), llvm_integer(IR_I32, 2),
+                                        llvm_integer(IR_I32, 1)};
             build_intrinsic(h->l, "llvm.prefetch", (LLVMTypeRef[]){LLVMTypeOf(t.start), NULL},
                             arguments);
             latest = lane;
         }
-    }
-    if (t.streams) {
-        close_region(h->l);
     }
 }

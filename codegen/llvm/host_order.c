@@ -116,11 +116,24 @@ static void link_nodes(struct order *o, ir_value first, ir_value end)
     }
 }
 
-/* What depends on at most one load of data is placed when something needs it. */
+/* What depends on at most one load of data is placed when something needs it. Prefetches are
+ * spread evenly, since a burst of them would stall the core. */
 static void order_run(struct order *o, ir_value first, ir_value end)
 {
     link_nodes(o, first, end);
-    while (o->ready_count > 0) {
+    int64_t prefetches = 0;
+    for (ir_value value = first; value < end; value++) {
+        prefetches += o->instructions[value].operation == IR_PREFETCH;
+    }
+    ir_value next = first;
+    for (int64_t asked = 0; o->ready_count > 0;) {
+        for (; next < end && asked * (end - first) < prefetches * (o->result.header.count - first);
+             next++) {
+            if (o->instructions[next].operation == IR_PREFETCH) {
+                place(o, next);
+                asked++;
+            }
+        }
         int best = 0;
         int64_t least = INT64_MAX;
         for (int i = 0; i < o->ready_count; i++) {
@@ -161,7 +174,8 @@ const struct ir_kernel *order_for_registers(struct arena *arena, const struct ir
             stores[next->access.buffer] += next->operation == IR_STORE;
             if (next->operation == IR_LOAD
                     ? meets_any(stores, next->access.buffer)
-                    : next->operation != IR_STORE && ir_describe(next->operation)->has_effect) {
+                    : next->operation != IR_STORE && next->operation != IR_PREFETCH &&
+                          ir_describe(next->operation)->has_effect) {
                 break;
             }
         }

@@ -167,6 +167,10 @@ struct fork derive_fork(const struct host *h, ir_value value)
     struct fork fork = {0};
     if (instruction->operation == IR_SELECT) {
         fork = (struct fork){x[0], {h->patterns[x[2]], h->patterns[x[1]]}};
+    } else if (instruction->operation == IR_CONVERT &&
+               h->l->kernel->instructions[x[0]].type == IR_BOOL) {
+        fork = (struct fork){
+            x[0], {new_pattern(h, NULL, 0), evident_pattern(h, llvm_integer(IR_I64, 1))}};
     } else if (h->forks[x[0]].condition || h->forks[x[1]].condition) {
         fork.condition = h->forks[x[h->forks[x[0]].condition ? 0 : 1]].condition;
         for (int way = 0; way < 2; way++) {

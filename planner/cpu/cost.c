@@ -10,6 +10,7 @@ enum {
     L1_BYTES = 40 << 10,
     L2_BYTES = 900 << 10,
     PAGE = 4096,
+    WIDE_RADIX = 28,
     SHARED_WORK = 600 << 10, /* bytes from which threads gain much */
     DECODED_INSTRUCTIONS = 1000,
 };
@@ -113,6 +114,10 @@ static void count_array_access(const struct count *c, int position, enum side si
                                    ? piece->length % tile->chunks[fastest->piece] != 0
                                    : spelling.runs[0].room > spelling.runs[0].length &&
                                          !steps_back(tile, position, spelling.runs[0]);
+        /* Where the stage's own digit is not the folded one, any point may be mirrored. */
+        const bool forks = folds && stage->digit != NO_DIGIT &&
+                           tile->pass->pieces[tile->digits[stage->digit].piece].axis != 0;
+        round->forked += forks ? points : 0;
         count_accesses(round, loads, accesses, share * run / c->lanes);
         round->shuffles += accesses + points * (parts - 2);
         *(loads ? &round->masked_loads : &round->masked_stores) +=
@@ -305,6 +310,10 @@ static void count_array(struct count *c, enum side side)
     const double beyond_l2 = misses(distance, 1.3 * L2_BYTES);
     struct cpu_work *work = &c->work;
     work->l2_lines += lines * misses(distance, L1_BYTES);
+    const struct outline *end = &tile->stages[side == SIDE_TIME ? 0 : tile->stage_count - 1];
+    const double wide = tile->lanes.relays[side] ? 0 : lines * misses(end->radix, WIDE_RADIX);
+    work->wide_l2_lines += wide * misses(distance, L1_BYTES);
+    work->wide_lines += wide * beyond_l2;
     work->crowded_lines +=
         box.count ? lines * misses(crowding(&box, element, PAGE) / (double)box.runs, 0.4) : 0;
     /* Pages are scattered over the larger caches. */
@@ -348,6 +357,10 @@ static void count_local_memory(struct count *c)
     /* The arrays pass through the same caches. */
     const double footprint = bytes + point_bytes * tile->local_points + c->table_bytes;
     c->work.l2_local_lines = lines * misses(footprint, L1_BYTES);
+    for (int position = 0; position < tile->stage_count; position++) {
+        c->work.wide_local_lines += c->work.l2_local_lines / tile->stage_count *
+                                    misses(tile->stages[position].radix, WIDE_RADIX);
+    }
     c->work.l3_local_lines = lines * misses(footprint, L2_BYTES);
     c->work.l2_table_lines = c->table_lines * misses(footprint, L1_BYTES);
     c->work.l3_table_lines =

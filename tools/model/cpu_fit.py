@@ -47,7 +47,9 @@ class Survey:
 
     def errors(self, predicted: Array) -> Array:
         errors = np.log(predicted / self.seconds)
-        errors -= SHARED * (np.bincount(self.shapes, errors) / np.bincount(self.shapes))[self.shapes]
+        errors -= (
+            SHARED * (np.bincount(self.shapes, errors) / np.bincount(self.shapes))[self.shapes]
+        )
         errors /= (1 + (errors / OUTLIER) ** 2) ** 0.25
         # To overrate a loser is harmless.
         return np.where(errors < 0, errors, errors * self.best / self.seconds)
