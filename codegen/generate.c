@@ -29,17 +29,23 @@ static ir_value is_within(struct generator *g, ir_value x, int64_t first, ir_val
     return ir_and(g->b, has_begun, less(g, x, end));
 }
 
-static void prefetch_tile(struct generator *g, const struct sweep *sweep, int64_t ahead)
+static void prefetch_tile(struct generator *g, const struct kernel *kernel)
 {
     struct builder *b = g->b;
-    const ir_value own = g->variables[VARIABLE_TILE];
-    const ir_value tile = g->variables[VARIABLE_TILE] = ir_add(b, own, integer(g, ahead));
-    const ir_value chunk = ir_convert(b, IR_I64, quotient(g, tile, sweep->tile.count));
-    const ir_value first = ir_mul(b, chunk, ir_integer(b, IR_I64, sweep->tile.batch_chunk));
-    ir_if(b, less(g, first, g->variables[VARIABLE_BATCH]));
-    prefetch_stage(g, sweep->stages);
+    const struct tile *tile = &kernel->sweeps->tile;
+    struct generator ahead = *g;
+    ir_value *at = ahead.variables;
+    at[VARIABLE_TILE] = ir_add(b, at[VARIABLE_TILE], integer(g, kernel->lookahead));
+    ir_value member = quotient(g, at[VARIABLE_TILE], tile->count); /* of the batch */
+    if (kernel->sweep_count > 1) {
+        at[VARIABLE_GROUP] = ir_add(b, at[VARIABLE_GROUP], member);
+        at[VARIABLE_TILE] = modulo(g, at[VARIABLE_TILE], tile->count);
+        member = quotient(g, at[VARIABLE_GROUP], g->schedule->route->groups);
+    }
+    member = ir_mul(b, ir_convert(b, IR_I64, member), ir_integer(b, IR_I64, tile->batch_chunk));
+    ir_if(b, less(g, member, at[VARIABLE_BATCH]));
+    prefetch_stage(&ahead, kernel->sweeps->stages);
     ir_do(b, IR_END);
-    g->variables[VARIABLE_TILE] = own;
 }
 
 static void generate_sweep(struct generator *g, const struct kernel *kernel,
@@ -54,8 +60,8 @@ static void generate_sweep(struct generator *g, const struct kernel *kernel,
             ir_do(g->b, IR_BARRIER);
         }
         generate_stage(g, &sweep->stages[i]);
-        if (i == 0 && kernel->lookahead) {
-            prefetch_tile(g, sweep, kernel->lookahead);
+        if (i == 0 && sweep == kernel->sweeps && kernel->lookahead) {
+            prefetch_tile(g, kernel);
         }
     }
     if (sweep->relays[1]) {

@@ -72,6 +72,7 @@ static double cache_bytes(const struct model *m, const struct load *load, double
     return m->cache_read * w->read_bytes + m->cache_reread * w->reread_bytes +
            m->cache_write * w->written_bytes + m->cache_tear * w->torn_bytes +
            m->cache_remote * w->remote_bytes +
+           load->prefetches * m->cache_prefetch * load->fetched_bytes +
            m->cache_table * w->table_bytes * step(2 * load->tables / own_cache);
 }
 
@@ -99,26 +100,30 @@ struct estimate estimate_launch(const struct model *m, const struct profile *pro
 
     const double own_cache =
         (double)(OWN_CACHE + profile->unit_local - local_reserved(profile, load));
-    const double slack = thread_registers(profile, load) - load->registers;
+    const double slack = thread_registers(profile, load) - m->spill_scale * load->registers;
     const double spills = m->spill * w->accesses *
                           (slack > 0 ? exp(-slack / m->spill_slack) : 1 - slack / m->spill_slack);
-    const double missed = uncached * (load->prefetches > 0 ? m->prefetched : 1);
-    const double load_round = m->cached_round + missed * (m->load_round - m->cached_round);
+    const double miss = uncached * (m->load_round - m->cached_round);
+    const double first_miss = miss * (load->prefetches > 0 ? m->prefetched : 1);
 
     struct estimate e;
     e.issue = unit_seconds * (arithmetic * w->arithmetic + m->access * w->accesses +
                               m->indexing * w->indexing + m->block * w->blocks);
     e.banks = unit_seconds * (m->local_turn * w->local_turns + m->load_turn * w->load_turns +
                               m->store_turn * w->store_turns + m->remote_turn * w->remote_turns +
-                              m->table_turn * w->table_turns + spills);
+                              m->table_turn * w->table_turns + spills +
+                              load->prefetches * m->prefetch_turn * load->fetch_turns);
     e.cache =
         unit_seconds * hertz * profile->units * byte_seconds * cache_bytes(m, load, own_cache);
     e.memory = byte_seconds * uncached * memory_bytes(m, profile, load);
-    const double flight = unit_seconds * m->flight * load_round * w->load_turns * LINE / own_cache;
+    const double flight = unit_seconds * m->flight *
+                          (m->cached_round * w->load_turns + first_miss * load->fetch_turns) *
+                          LINE / own_cache;
 
     const double start = m->block_start + (load->chain_bytes > 0 ? m->link : 0);
-    const double waiting = m->serial * w->serial + load_round * w->load_rounds +
-                           m->local_round * w->local_rounds + m->barrier * w->barriers +
+    const double waiting = m->serial * w->serial + m->cached_round * w->load_rounds +
+                           first_miss * load->fetch_rounds + m->local_round * w->local_rounds +
+                           m->barrier * w->barriers +
                            (m->crossing + m->member * load->members) * w->crossings +
                            start * w->blocks + m->spare_block * w->spare_blocks;
     const double alone = unit_seconds * waiting + m->exposed_issue * e.issue +
@@ -143,6 +148,7 @@ struct estimate settle_residency(const struct model *model, const struct profile
     enum {
         PATIENCE = 4
     }; /* registers and cache come in steps */
+    load->prefetches = 0;
     struct estimate best = estimate_launch(model, profile, load);
     struct load fewer = *load;
     while (--fewer.resident >= fmax(load->resident - PATIENCE, ceil(load->resident / 2))) {
@@ -151,6 +157,12 @@ struct estimate settle_residency(const struct model *model, const struct profile
             best = estimate;
             *load = fewer;
         }
+    }
+    if (profile->target == TARGET_NVPTX && load->data_bytes > profile->shared_cache) {
+        load->prefetches = 1;
+        const struct estimate estimate = estimate_launch(model, profile, load);
+        load->prefetches = estimate.seconds < best.seconds;
+        best = estimate.seconds < best.seconds ? estimate : best;
     }
     return best;
 }

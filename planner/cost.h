@@ -12,6 +12,8 @@ struct load {
     double members;  /* of a cluster, or 0 */
     double code;     /* instructions */
     double prefetches;
+    /* What a prefetch would ask for: the loads of the first pass. */
+    double fetching_blocks, fetched_bytes, fetch_turns, fetch_rounds;
     double is_f64;
     double tables;      /* bytes that neighbouring blocks share */
     double data_bytes;  /* of the whole transform's arrays */
@@ -20,49 +22,52 @@ struct load {
 
 /* X(name, value). Times are in clock cycles. The values are fitted to a survey of an H100. */
 #define COEFFICIENTS(X)                                                                            \
-    X(launch, 2600)                                                                                \
-    X(chain_launch, 12000)                                                                         \
-    X(cluster_launch, 3500)                                                                        \
-    X(arithmetic, 0.25)                                                                            \
-    X(f64_arithmetic, 0.25)                                                                        \
-    X(access, 0.3)                                                                                 \
-    X(indexing, 0.5)                                                                               \
-    X(block, 60)                                                                                   \
-    X(spill, 0.5)                                                                                  \
+    X(launch, 3000)                                                                                \
+    X(chain_launch, 16000)                                                                         \
+    X(cluster_launch, 5500)                                                                        \
+    X(arithmetic, 0.3)                                                                             \
+    X(f64_arithmetic, 0.35)                                                                        \
+    X(access, 0.15)                                                                                \
+    X(indexing, 0.7)                                                                               \
+    X(block, 50)                                                                                   \
+    X(spill, 0.8)                                                                                  \
     X(spill_slack, 6)                                                                              \
-    X(local_turn, 1.0)                                                                             \
-    X(load_turn, 1.2)                                                                              \
+    X(local_turn, 1)                                                                               \
+    X(load_turn, 0.7)                                                                              \
     X(store_turn, 1.2)                                                                             \
-    X(remote_turn, 3)                                                                              \
+    X(remote_turn, 2)                                                                              \
     X(table_turn, 1.2)                                                                             \
-    X(flight, 0.8)                                                                                 \
-    X(cache_read, 0.6)                                                                             \
-    X(cache_reread, 0.25)                                                                          \
-    X(cache_write, 0.5)                                                                            \
-    X(cache_tear, 1.2)                                                                             \
-    X(cache_table, 0.4)                                                                            \
-    X(cache_remote, 0.3)                                                                           \
-    X(memory, 0.96)                                                                                \
-    X(read_run, 30)                                                                                \
-    X(written_run, 35)                                                                             \
-    X(page, 10)                                                                                    \
-    X(chained_miss, 0.1)                                                                           \
+    X(flight, 1.3)                                                                                 \
+    X(cache_read, 0.15)                                                                            \
+    X(cache_reread, 0.15)                                                                          \
+    X(cache_write, 0.85)                                                                           \
+    X(cache_tear, 2)                                                                               \
+    X(cache_table, 0.2)                                                                            \
+    X(cache_remote, 0.4)                                                                           \
+    X(memory, 1)                                                                                   \
+    X(read_run, 21)                                                                                \
+    X(written_run, 12)                                                                             \
+    X(page, 3)                                                                                     \
+    X(chained_miss, 0.2)                                                                           \
     X(chained_reach, 0.55)                                                                         \
-    X(serial, 3)                                                                                   \
-    X(fetch, 1)                                                                                    \
-    X(load_round, 1300)                                                                            \
-    X(cached_round, 500)                                                                           \
-    X(prefetched, 0.5)                                                                             \
-    X(local_round, 60)                                                                             \
-    X(barrier, 50)                                                                                 \
+    X(serial, 3.7)                                                                                 \
+    X(fetch, 0.5)                                                                                  \
+    X(load_round, 1100)                                                                            \
+    X(cached_round, 200)                                                                           \
+    X(prefetched, 0.6)                                                                             \
+    X(prefetch_turn, 1)                                                                            \
+    X(cache_prefetch, 0.15)                                                                        \
+    X(spill_scale, 1)                                                                              \
+    X(local_round, 25)                                                                             \
+    X(barrier, 20)                                                                                 \
     X(crossing, 2000)                                                                              \
-    X(member, 60)                                                                                  \
-    X(block_start, 400)                                                                            \
-    X(link, 2500)                                                                                  \
-    X(spare_block, 2500)                                                                           \
-    X(exposed_issue, 0.6)                                                                          \
+    X(member, 400)                                                                                 \
+    X(block_start, 100)                                                                            \
+    X(link, 800)                                                                                   \
+    X(spare_block, 2000)                                                                           \
+    X(exposed_issue, 0.1)                                                                          \
     X(exposed_turns, 0.5)                                                                          \
-    X(exposed_memory, 0.5)
+    X(exposed_memory, 0.7)
 
 struct model {
 #define X(name, value) double name;
@@ -81,7 +86,7 @@ struct estimate {
 struct estimate estimate_launch(const struct model *model, const struct profile *profile,
                                 const struct load *load);
 
-/* Lowers the load's `resident` while that gains, and returns the estimate for what it leaves. */
+/* Lowers the load's `resident` while that gains, and chooses whether it prefetches. */
 struct estimate settle_residency(const struct model *model, const struct profile *profile,
                                  struct load *load);
 

@@ -19,7 +19,7 @@ enum {
 struct partial {
     struct cuts cuts;
     int axis;     /* the line that the next pass starts in */
-    int64_t rest; /* its smooth part that is left; 1 if only its hard part is */
+    int64_t rest; /* what is left of it */
     double cost;  /* so far, in trips through memory */
     double promise;
 };
@@ -72,8 +72,8 @@ static double rest_cost(const struct search *s, const struct partial *partial)
 {
     double points = 1;
     for (int axis = partial->axis; axis < s->problem->rank; axis++) {
-        const struct line *line = &partial->cuts.lines[axis];
-        points *= (double)(line->hard * (axis == partial->axis ? partial->rest : line->smooth));
+        points *= (double)(axis == partial->axis ? partial->rest
+                                                 : line_length(&partial->cuts.lines[axis]));
     }
     double least = points > 1 ? INFINITY : 0;
     for (int passes = 1; passes < MAX_PASSES && passes < least; passes++) {
@@ -109,41 +109,44 @@ static void add_cut(struct partial *partial, int64_t length)
 static void grow_pass(struct search *s, const struct partial *partial, int64_t points, int stages)
 {
     enum {
-        USUAL_RADIX = 25
+        USUAL_RADIX = 25,
+        CONVOLUTION_STAGES = 3,
     };
     const struct line *line = &partial->cuts.lines[partial->axis];
-    const bool is_halved = partial->cuts.count == 0 && s->problem->kind != JITFFT_C2C &&
-                           !line->is_long && line->smooth > 1;
-    const int64_t room = s->capacity * (is_halved ? 7 : 4) / 4 / points;
-    for (int64_t factor = 2; factor <= min64(room, partial->rest); factor++) {
-        if (partial->rest % factor == 0 && (factor < partial->rest || line->hard > 1)) {
-            struct partial next = *partial;
-            add_cut(&next, factor);
-            next.rest /= factor;
-            end_pass(s, &next, points * (is_halved ? factor / 2 + 1 : factor),
-                     stages + factor_evenly(factor, USUAL_RADIX).count);
+    const bool may_halve =
+        partial->cuts.count == 0 && s->problem->kind != JITFFT_C2C && !line->is_long;
+    const int64_t room = s->capacity / points;
+    for (int64_t length = min64(2, partial->rest); length <= min64(2 * room, partial->rest);
+         length++) {
+        if (partial->rest % length != 0 || (line->is_long && length == line->smooth)) {
+            continue;
         }
+        const int64_t hard = gcd(length, line->hard);
+        const int64_t whole = length / hard * hard_points(hard);
+        const bool is_halved = may_halve && length > hard;
+        if (whole > room * (is_halved ? 7 : 4) / 4) {
+            continue;
+        }
+        const int64_t more_points = points * (is_halved ? whole / 2 + 1 : whole);
+        const int more_stages = stages + factor_evenly(length / hard, USUAL_RADIX).count +
+                                (hard > 1 ? CONVOLUTION_STAGES * (int)(whole / length) : 0);
+        struct partial next = *partial;
+        add_cut(&next, length);
+        next.rest /= length;
+        if (next.rest == 1 && ++next.axis < s->problem->rank) {
+            next.rest = line_length(&next.cuts.lines[next.axis]);
+            if (!line->is_long && !next.cuts.lines[next.axis].is_long) {
+                grow_pass(s, &next, more_points, more_stages);
+            }
+        }
+        end_pass(s, &next, more_points, more_stages);
     }
-    const int64_t whole = partial->rest * hard_points(line->hard);
-    if (whole > room || (line->is_long && partial->rest == line->smooth)) {
-        return;
-    }
-    struct partial next = *partial;
-    add_cut(&next, partial->rest * line->hard);
-    next.axis++;
-    next.rest = next.axis < s->problem->rank ? next.cuts.lines[next.axis].smooth : 1;
-    points *= is_halved ? whole / 2 + 1 : whole;
-    stages += factor_evenly(partial->rest, USUAL_RADIX).count;
-    if (next.axis < s->problem->rank && !line->is_long && !next.cuts.lines[next.axis].is_long) {
-        grow_pass(s, &next, points, stages);
-    }
-    end_pass(s, &next, points, stages);
 }
 
 /* Finds the best cuts with the fewest passes, and those with more that might still win. */
 static void search_lines(struct search *s, const struct line *lines, int effort)
 {
-    s->open = (struct beam){.count = 1, .at[0].rest = lines[0].smooth};
+    s->open = (struct beam){.count = 1, .at[0].rest = line_length(lines)};
     s->open.at[0].cuts.shares_frequencies = s->profile->target != TARGET_HOST;
     memcpy(s->open.at[0].cuts.lines, lines, sizeof s->open.at[0].cuts.lines);
     struct beam *previous = NEW(s->arena, struct beam);
@@ -155,7 +158,7 @@ static void search_lines(struct search *s, const struct line *lines, int effort)
         for (int i = 0; i < previous->count && previous->at[i].promise < best + 2 * slack; i++) {
             grow_pass(s, &previous->at[i], 1, 0);
         }
-        for (int i = 0; i < min64(s->finished.count, 3 + 3 * effort); i++) {
+        for (int i = 0; i < min64(s->finished.count, 5 + 3 * effort); i++) {
             best = fmin(best, s->finished.at[i].cost);
             if (s->finished.at[i].cost <= best + 2 * slack) {
                 APPEND(s->arena, s->found, s->found_count, s->finished.at[i].cuts);
@@ -164,8 +167,9 @@ static void search_lines(struct search *s, const struct line *lines, int effort)
     }
 }
 
-/* Returns whether any line differs from what `lines` held. */
-static bool factor_lines(const struct search *s, int largest_prime, int64_t room,
+/* A line is long if `room` points are too few for its hard part, or with `may_split` for a prime of
+ * that. Returns whether any line differs from what `lines` held. */
+static bool factor_lines(const struct search *s, int largest_prime, int64_t room, bool may_split,
                          struct line *lines)
 {
     bool differs = false;
@@ -173,7 +177,8 @@ static bool factor_lines(const struct search *s, int largest_prime, int64_t room
         const int64_t length = s->problem->axes[axis].length;
         struct line line = {.smooth = smooth_part(length, largest_prime)};
         line.hard = length / line.smooth;
-        if (line.hard > 1 && (line.hard > room || hard_points(line.hard) > room)) {
+        const int64_t part = may_split ? largest_prime_factor(line.hard) : line.hard;
+        if (line.hard > 1 && (part > room || hard_points(part) > room)) {
             const bool only_half = axis == 0 && s->problem->kind == JITFFT_R2C;
             line = (struct line){pad_for_passes(bluestein_minimum(length, only_half)), 1, true};
         }
@@ -206,14 +211,14 @@ const struct cuts *find_cuts(struct arena *arena, const struct problem *problem,
 
     struct line lines[MAX_AXES] = {0};
     const bool has_registers = profile->thread_registers * 4 > 2 * LARGEST_DIRECT * point_bytes;
-    if (has_registers && factor_lines(s, LARGEST_DIRECT, s->capacity, lines)) {
+    if (has_registers && factor_lines(s, LARGEST_DIRECT, s->capacity, true, lines)) {
         search_lines(s, lines, effort);
     }
-    if (factor_lines(s, ALWAYS_DIRECT, s->capacity, lines)) {
+    if (factor_lines(s, ALWAYS_DIRECT, s->capacity, true, lines)) {
         search_lines(s, lines, effort);
     }
     /* A convolution that fits a tile only just, or leaves units idle, may do better in passes. */
-    if (factor_lines(s, ALWAYS_DIRECT, (int64_t)(3 * s->easy_bytes) / point_bytes, lines)) {
+    if (factor_lines(s, ALWAYS_DIRECT, (int64_t)(3 * s->easy_bytes) / point_bytes, false, lines)) {
         search_lines(s, lines, effort);
     }
     *count = s->found_count;

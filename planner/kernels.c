@@ -152,7 +152,10 @@ static void assemble_kernel(struct brief *brief, const struct draft *draft, stru
         pad_kernel(brief, route, kernel);
     }
     kernel->members = passes.members;
-    kernel->lookahead = kernel->load.prefetches > 0 ? brief->profile->units / 2 : 0;
+    if (kernel->load.prefetches > 0) {
+        const double tile_bytes = kernel->load.fetched_bytes / kernel->load.fetching_blocks;
+        kernel->lookahead = (int64_t)ceil(brief->profile->shared_cache / 12.0 / tile_bytes);
+    }
     if (passes.count > 1 && !passes.members) {
         space_chain(brief->profile, route, kernel);
     }
@@ -169,7 +172,8 @@ struct schedule *assemble(struct brief *brief, const struct draft *draft, bool i
     schedule->kernels = NEW_ARRAY(brief->arena, struct kernel, route->pass_count);
     for (int pass = 0; pass < route->pass_count;) {
         const bool is_chain = route->chain.count > 0 && pass == route->chain.first;
-        const struct stretch passes = is_chain ? route->chain : (struct stretch){pass, 1, 0};
+        const struct stretch passes =
+            is_chain ? route->chain : (struct stretch){.first = pass, .count = 1};
         struct kernel *kernel = &schedule->kernels[schedule->program.launch_count++];
         assemble_kernel(brief, draft, passes, is_exact, kernel);
         schedule->seconds += kernel->estimate.seconds;

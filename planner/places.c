@@ -35,7 +35,8 @@ static int tile_loops(const struct pass *pass, int *loops)
     const int piece_count = sort_pieces(pass, side, order);
     int count = 0;
     for (int i = 0; i < piece_count; i++) {
-        if (!piece_is_transformed(&pass->pieces[order[i]]) && !pass->pieces[order[i]].is_batch) {
+        const struct piece *piece = &pass->pieces[order[i]];
+        if (!piece_is_transformed(piece) && !piece->is_batch && !piece->slice) {
             loops[count++] = order[i];
         }
     }
@@ -65,8 +66,10 @@ static void spell_starts(struct place *p)
     const struct map *group = map_variable(p->m, VARIABLE_GROUP, min64(groups, INT32_MAX));
     for (int at = 0; at < pass->piece_count; at++) {
         const struct piece *piece = &pass->pieces[at];
-        if (piece->role == ROLE_GROUP) {
-            p->starts[at] = piece->is_batch ? group : map_take_digit(p->m, &group, piece->length);
+        if (piece_is_grouped(piece)) {
+            const struct map *chunk =
+                piece->is_batch ? group : map_take_digit(p->m, &group, chunk_count(p->tile, at));
+            p->starts[at] = map_affine(p->m, chunk, p->tile->chunks[at], 0);
         } else if (piece->is_batch) {
             p->starts[at] = map_affine(p->m, tile, p->tile->chunks[at], 0);
         }

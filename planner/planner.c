@@ -103,10 +103,16 @@ static void try_clusters(struct search *s, const struct cuts *cuts, struct stret
 static void try_chain(struct search *s, const struct cuts *cuts, struct stretch passes)
 {
     const struct brief *brief = &s->brief;
-    if (brief->profile->has_counters && outgrows_cache(brief)) {
+    static const int slice_bytes[] = {0, 128, 256, 512};
+    for (int i = 0; i < COUNT_OF(slice_bytes); i++) {
+        passes.slice = slice_bytes[i] / (2 * problem_real_bytes(brief->problem));
         const struct route *route = make_route(brief->arena, brief->problem, cuts, passes);
         if (route && route->group_bytes <= brief->profile->shared_cache / 2) {
             try_route(s, route);
+            /* Slices serve only where whole groups crowd the cache. */
+            if (i == 0 && route->group_bytes <= brief->profile->shared_cache / 8) {
+                return;
+            }
         }
     }
 }
@@ -121,9 +127,12 @@ static void try_cuts(struct search *s, const struct cuts *cuts)
     try_route(s, plain);
     for (int first = 0; first < plain->pass_count; first++) {
         for (int count = 2; count <= min64(LONGEST_CHAIN, plain->pass_count - first); count++) {
-            try_chain(s, cuts, (struct stretch){first, count, 0});
+            const struct stretch passes = {.first = first, .count = count};
+            if (brief->profile->has_counters && outgrows_cache(brief)) {
+                try_chain(s, cuts, passes);
+            }
             if (count <= LONGEST_IN_CLUSTER) {
-                try_clusters(s, cuts, (struct stretch){first, count, 0});
+                try_clusters(s, cuts, passes);
             }
         }
     }

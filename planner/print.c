@@ -22,6 +22,14 @@ static const char *array_name(const struct array *array)
     return array->buffer == BUFFER_IN ? "input" : "output";
 }
 
+static const char *loop_name(const struct piece *piece)
+{
+    if (piece->slice) {
+        return "slice";
+    }
+    return piece->is_batch ? "batch" : "loop";
+}
+
 static void print_pieces(struct text *text, const struct tile *tile)
 {
     const struct pass *pass = tile->pass;
@@ -32,8 +40,8 @@ static void print_pieces(struct text *text, const struct tile *tile)
         } else if (piece->role == ROLE_GROUP) {
             text_print(text, "    groups: %" PRId64, piece->length);
         } else {
-            text_print(text, "    %s: %d of %" PRId64, piece->is_batch ? "batch" : "loop",
-                       tile->chunks[at], piece->length);
+            text_print(text, "    %s: %d of %" PRId64, loop_name(piece), tile->chunks[at],
+                       piece->length);
         }
         text_print(text, ", stride %" PRId64 " to %" PRId64 "\n",
                    piece->strides[pass->is_transposed], piece->strides[!pass->is_transposed]);
@@ -97,6 +105,9 @@ static void print_kernel(struct text *text, const struct kernel *kernel)
         text_print(text,
                    "  chained through the cache, each pass %" PRId64 " tiles behind the last\n",
                    kernel->chain.lag * kernel->chain.tickets / kernel->sweep_count);
+    }
+    if (kernel->lookahead) {
+        text_print(text, "  prefetching %" PRId64 " tiles ahead\n", kernel->lookahead);
     }
     if (kernel->members) {
         text_print(text, "  in clusters of %d\n", kernel->members);

@@ -125,7 +125,7 @@ static bool find_groups(struct layer *l)
             l->route->groups *= problem->axes[axis].length;
         }
     }
-    return has_groups || l->chain.members;
+    return has_groups || l->chain.members || l->chain.slice;
 }
 
 static struct array caller_array(const struct problem *problem, enum side side)
@@ -290,7 +290,12 @@ static void add_piece(const struct layer *l, struct pass *pass, struct piece pie
         }
         piece.strides[side] = weight * array->strides[piece.axis];
     }
-    for (int i = 0; i < pass->piece_count; i++) {
+    const bool is_sliced =
+        l->chain.slice && (pass->sides[0]->is_chained || pass->sides[1]->is_chained);
+    if (is_sliced && piece.axis == l->order[0] && piece.before == 1) {
+        piece.slice = l->chain.slice;
+    }
+    for (int i = 0; i < pass->piece_count && !is_sliced; i++) {
         if (merge_loops(l, pass, &pass->pieces[i], &piece)) {
             return;
         }
@@ -302,14 +307,14 @@ static void add_line(const struct layer *l, struct pass *pass, const struct leg 
 {
     const struct line *line = &l->cuts->lines[axis];
     struct piece piece = {.axis = axis, .length = 1, .before = 1, .unit = 1};
-    piece.after = line->smooth * line->hard;
+    piece.after = line_length(line);
     for (const struct cut *cut = l->cuts->at; cut < l->cuts->at + l->cuts->count; cut++) {
         if (cut->axis != axis) {
             continue;
         }
         piece.after /= cut->length;
         piece.length = cut->length;
-        piece.hard = piece.after == 1 ? line->hard : 1;
+        piece.hard = gcd(cut->length, line->hard);
         if (cut->pass == leg->cut_pass) {
             piece.role = line->is_long && piece.after == 1 ? ROLE_TURN : ROLE_FORWARD;
         } else if (cut->pass < leg->cut_pass) {
@@ -405,6 +410,28 @@ static bool suits_cluster(const struct layer *l)
     return suits;
 }
 
+/* Slices are independent only if each pass loops over them and leaves them in the output. */
+static bool count_slices(struct route *route)
+{
+    int64_t length = 0;
+    for (int at = 0; at < route->chain.count; at++) {
+        const struct pass *pass = &route->passes[route->chain.first + at];
+        const struct piece *piece = pass->pieces;
+        while (!piece->slice) {
+            piece++;
+        }
+        if (piece->role == ROLE_GROUP || piece_is_transformed(piece) || pass->fold.length ||
+            pass->convolved_length || pass_target(pass)->buffer != BUFFER_OUT ||
+            piece->length < 2 * (int64_t)piece->slice || (at > 0 && piece->length != length)) {
+            return false;
+        }
+        length = piece->length;
+    }
+    route->groups *= ceil_div(length, route->chain.slice);
+    route->group_bytes = route->group_bytes / length * route->chain.slice;
+    return true;
+}
+
 const struct route *make_route(struct arena *arena, const struct problem *problem,
                                const struct cuts *cuts, struct stretch chain)
 {
@@ -427,6 +454,9 @@ const struct route *make_route(struct arena *arena, const struct problem *proble
     place_arrays(&l);
     for (int position = 0; position < l.leg_count; position++) {
         lay_pass(&l, position);
+    }
+    if (chain.slice && !count_slices(route)) {
+        return NULL;
     }
     route->works_in_place = problem->layouts_match;
     const bool is_one_cluster = chain.members && chain.count == l.leg_count;

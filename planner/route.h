@@ -24,9 +24,14 @@ enum side {
  * one long convolution, whose padded length is then `smooth`. */
 struct line {
     int64_t smooth; /* done by butterflies */
-    int64_t hard;   /* the product of the large primes, done last, by a convolution within a tile */
+    int64_t hard;   /* the product of the large primes, done by convolutions within tiles */
     bool is_long;
 };
+
+static inline int64_t line_length(const struct line *line)
+{
+    return line->smooth * line->hard;
+}
 
 /* A factor of a line, and the position of the pass that transforms it. */
 struct cut {
@@ -76,6 +81,7 @@ struct piece {
     int64_t hard;          /* the factor of the length that needs a convolution */
     int64_t before, after; /* the products of the earlier and of the later factors of its line */
     int64_t strides[2];    /* by side, in elements */
+    int slice;             /* of a loop: if not 0, each chunk of that width is another group */
     int64_t unit;          /* of ROLE_EARLIER: how many neighbouring indices share a frequency */
 };
 
@@ -104,6 +110,7 @@ struct pass {
 struct stretch {
     int first, count;
     int members; /* of the cluster, or 0 */
+    int slice;   /* if not 0, the innermost loop is cut into groups of that width */
 };
 
 struct route {
@@ -124,6 +131,12 @@ struct route {
 static inline bool piece_is_transformed(const struct piece *piece)
 {
     return piece->role >= ROLE_FORWARD;
+}
+
+/* Whether a tile's group gives its chunk of the piece. */
+static inline bool piece_is_grouped(const struct piece *piece)
+{
+    return piece->role == ROLE_GROUP || piece->slice;
 }
 
 static inline const struct array *pass_source(const struct pass *pass)

@@ -114,7 +114,7 @@ struct kernel {
     /* Several sweeps are a chain, or else each group has a cluster, which does them in order. */
     struct chain chain;
     int members;
-    int64_t lookahead; /* if not 0, a block prefetches for the one that many blocks later */
+    int64_t lookahead; /* if not 0, each tile of the first sweep prefetches for one so far ahead */
     struct load load;
     struct estimate estimate;
 };

@@ -103,7 +103,7 @@ static void add_digits(struct tile *tile, int at, const struct tile_choice *choi
         if (chosen->chunk > 1) {
             tile->digits[tile->digit_count++] = digit;
         }
-        if (piece->role != ROLE_GROUP) {
+        if (!piece_is_grouped(piece)) {
             tile->batch_chunk = piece->is_batch ? chosen->chunk : tile->batch_chunk;
             tile->count *= piece->is_batch ? 1 : ceil_div(piece->length, chosen->chunk);
         }

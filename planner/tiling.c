@@ -66,7 +66,7 @@ struct load tile_load(const struct brief *brief, const struct route *route, cons
         .threads = threads,
         .registers = registers,
         .local_bytes = (double)local_bytes,
-        .resident = resident_blocks(brief->profile, threads, registers, local_bytes),
+        .resident = resident_blocks(brief->profile, threads, registers * 13 / 16, local_bytes),
         .members = pass->members,
         .code = tile_code(brief, tile, appraisal, threads),
         .is_f64 = brief->problem->precision == JITFFT_F64,
@@ -74,10 +74,11 @@ struct load tile_load(const struct brief *brief, const struct route *route, cons
         .data_bytes = route_data_bytes(route),
         .chain_bytes = is_linked ? (double)route->group_bytes : 0,
     };
-    /* A block that has a unit to itself would leave memory idle while it computes. */
-    load.prefetches = brief->profile->target == TARGET_NVPTX && load.resident == 1 &&
-                      load.work.blocks > brief->profile->units && !is_linked && !pass->members;
-    if (pass->members && registers > brief->profile->thread_registers) {
+    load.fetching_blocks = load.work.blocks;
+    load.fetched_bytes = load.work.read_bytes;
+    load.fetch_turns = load.work.load_turns;
+    load.fetch_rounds = load.work.load_rounds;
+    if (pass->members && registers * 13 / 16 > brief->profile->thread_registers) {
         load.resident = 0;
     }
     return load;
@@ -227,7 +228,7 @@ static int64_t spread(struct search *s, enum side side, int64_t width, bool is_e
 static void choose_chunks(struct search *s, int width, bool is_even)
 {
     for (int at = 0; at < s->pass->piece_count; at++) {
-        s->choice.pieces[at].chunk = 1;
+        s->choice.pieces[at].chunk = (int)max64(s->pass->pieces[at].slice, 1);
     }
     int64_t left = width;
     if (s->is_strided[0] && s->is_strided[1] && s->loops[0][0] != s->loops[1][0]) {
@@ -304,6 +305,7 @@ static int64_t choose_radices(struct search *s, int cap, bool prefers_rader)
         const int64_t smooth = piece_is_transformed(piece) ? piece->length / piece->hard : 1;
         s->choice.pieces[at] = (struct piece_choice){.direct = factor_evenly(smooth, cap)};
         points *= at == 0 && pass->fold.length && !pass->fold.radix ? smooth / 2 + 1 : smooth;
+        points *= max64(piece->slice, 1);
         least *= piece_is_transformed(piece) ? piece->hard : 1;
     }
     for (int at = 0; at < pass->piece_count; at++) {
@@ -338,7 +340,7 @@ static void sort_loops(struct search *s, enum side side)
     int64_t least_stride = INT64_MAX;
     s->loop_count = 0;
     for (int i = 0; i < s->pass->piece_count; i++) {
-        if (piece_is_transformed(&pieces[i])) {
+        if (piece_is_transformed(&pieces[i]) || pieces[i].slice) {
             least_stride = min64(least_stride, pieces[i].strides[side]);
         } else if (pieces[i].role != ROLE_GROUP) {
             int at = s->loop_count++;

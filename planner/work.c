@@ -296,6 +296,13 @@ static int stage_registers(const struct brief *brief, const struct tile *tile, i
     return stage->radix * point_registers(brief) / (holds_reals ? 2 : 1);
 }
 
+static bool stage_crosses(const struct tile *tile, int position)
+{
+    return (tile_ends_at(tile, position, SIDE_TIME) && pass_crosses(tile->pass, SIDE_TIME)) ||
+           (tile_ends_at(tile, position, SIDE_FREQUENCY) &&
+            pass_crosses(tile->pass, SIDE_FREQUENCY));
+}
+
 int stage_together(const struct brief *brief, const struct tile *tile, int position, int threads)
 {
     int budget = 2 * POINTS_IN_FLIGHT;
@@ -304,24 +311,41 @@ int stage_together(const struct brief *brief, const struct tile *tile, int posit
     }
     budget = (int)min64(budget, brief->profile->thread_registers / 2);
     const int64_t repeats = ceil_div(tile->stages[position].items, threads);
-    for (int side = 0; side < 2; side++) {
-        if (tile_ends_at(tile, position, side) && pass_crosses(tile->pass, side)) {
-            return (int)repeats;
-        }
+    if (stage_crosses(tile, position)) {
+        return (int)repeats;
     }
     const int64_t most =
         min64(max64(budget / stage_registers(brief, tile, position), 1), POINTS_IN_FLIGHT);
     return (int)ceil_div(repeats, ceil_div(repeats, most));
 }
 
+/* What a stage keeps beside its points, in points. Fitted to what `ptxas` takes. */
+static int spare_points(const struct tile *tile, int position)
+{
+    const struct outline *stage = &tile->stages[position];
+    const bool twiddles = stage->digit != NO_DIGIT && digit_twiddles(&tile->digits[stage->digit]);
+    const int points = 4 * twiddles + 4 * tile_twists(tile, position);
+    /* A prime's outputs each need all its inputs, so those that are not stored at once add up. */
+    const int held = (int)largest_prime_factor(stage->radix) / 2;
+    if (stage->action == ACTION_TURN) {
+        return points + 6 + held;
+    }
+    return points + (stage_crosses(tile, position) ? held : 0);
+}
+
 int tile_registers(const struct brief *brief, const struct tile *tile, int threads)
 {
     int most = 0;
     for (int position = 0; position < tile->stage_count; position++) {
-        most = (int)max64(most, (int64_t)stage_together(brief, tile, position, threads) *
-                                    stage_registers(brief, tile, position));
+        const struct outline *stage = &tile->stages[position];
+        const int together = stage_together(brief, tile, position, threads);
+        const int points = together * stage_registers(brief, tile, position) * 9 / 8 +
+                           spare_points(tile, position) * point_registers(brief);
+        const int addresses = (stage->action == ACTION_COPY ? together : 0) +
+                              (stage->items > together * threads ? 8 : 0);
+        most = (int)max64(most, points + addresses);
     }
-    return most + 4 * point_registers(brief) + 12;
+    return most + 10;
 }
 
 static double instructions(const struct work *work)

@@ -23,6 +23,7 @@ suites = [
   'cpu',
   'interpreter_faults',
   'lowering',
+  'mechanisms',
   'shape',
   'transforms',
 ]

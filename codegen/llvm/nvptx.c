@@ -345,6 +345,9 @@ static void start_kernel(struct lowering *l)
 {
     const struct ir_header *header = &l->kernel->header;
     start_gpu_kernel(l, PTX_KERNEL_CONVENTION, l->profile->is_opencl ? header->local_bytes : 0);
+    /* The planner has sized each round for the registers, and `ptxas` would mingle several. */
+    static const char pragma[] = ".pragma \"nounroll\";";
+    LLVMAppendModuleInlineAsm(l->module, pragma, strlen(pragma));
     annotate(l, "maxntidx", "nvvm.maxntid", header->threads);
     annotate(l, "minctasm", "nvvm.minctasm", (int)max64(header->resident_blocks, 1));
     l->block = build_intrinsic(l, "llvm.nvvm.read.ptx.sreg.ctaid.x", NULL, NULL);

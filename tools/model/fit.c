@@ -53,6 +53,11 @@ static void read_run(struct fitting *f, char *fields)
     APPEND(f->arena, f->runs, f->count, run);
 }
 
+static int compare_shapes(const void *one, const void *other)
+{
+    return strcmp(((const struct run *)one)->shape, ((const struct run *)other)->shape);
+}
+
 static int shape_end(const struct fitting *f, int first)
 {
     int end = first + 1;
@@ -203,6 +208,7 @@ static jitfft_status fit(struct arena *arena, void *context)
             read_load(f, line + 5);
         }
     }
+    qsort(f->runs, (size_t)f->count, sizeof *f->runs, compare_shapes);
     for (int first = 0, i = 0; i < f->count; i++) {
         first = i == shape_end(f, first) ? i : first;
         f->runs[i].weight = pow(least_seconds(f, first) / f->runs[i].seconds, 2);

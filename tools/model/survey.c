@@ -198,23 +198,32 @@ static jitfft_status make_arrays(struct arena *arena, void *context)
     return JITFFT_OK;
 }
 
+static jitfft_status time_round(const struct survey *survey)
+{
+    for (const struct shape *shape = survey->shapes; shape < survey->shapes + survey->shape_count;
+         shape++) {
+        const struct sample *sample = &shape->samples[survey->round];
+        double seconds = 0;
+        if (!sample->plan) {
+            continue;
+        }
+        if (time_sample(survey, sample, &seconds) != JITFFT_OK) {
+            return FAIL(JITFFT_ERROR_DEVICE, "%s\n%s\n%s", jitfft_last_error(), shape->text,
+                        strchr(sample->record, '#'));
+        }
+        printf("run %s %s %d %.6g\n%s", device_profile(survey->device)->name, shape->text,
+               survey->round, seconds, sample->record);
+    }
+    return JITFFT_OK;
+}
+
 static jitfft_status run_survey(struct survey *survey)
 {
     TRY(jitfft_device_open("cuda", &survey->device));
     TRY(arena_run(make_arrays, survey));
     for (; survey->round < MAX_SAMPLES && seconds_now() < survey->deadline; survey->round++) {
         TRY(run_jobs(survey->shape_count, sample_shape, survey));
-    }
-    for (int i = 0; i < survey->shape_count; i++) {
-        for (int round = 0; round < survey->round; round++) {
-            const struct sample *sample = &survey->shapes[i].samples[round];
-            double seconds = 0;
-            if (sample->plan) {
-                TRY(time_sample(survey, sample, &seconds));
-                printf("run %s %s %d %.6g\n%s", device_profile(survey->device)->name,
-                       survey->shapes[i].text, round, seconds, sample->record);
-            }
-        }
+        TRY(time_round(survey));
     }
     return JITFFT_OK;
 }
@@ -224,7 +233,7 @@ int main(int argc, char **argv)
     static struct survey survey;
     if (argc != 3) {
         (void)fputs("usage: jitfft-survey SECONDS SEED < SHAPES > SURVEY\n"
-                    "Compiles for that long. Shapes are out of place, of up to 2 GiB a side.\n",
+                    "Runs for about that long. Shapes are out of place, of up to 2 GiB a side.\n",
                     stderr);
         return 2;
     }
