@@ -57,7 +57,13 @@ struct request request_of_type(mufftType type)
 
 /* ---- Layouts ---- */
 
-/* The outermost length of an embedding locates nothing, so it may be anything. */
+/* The outermost length of an embedding locates nothing, so it may be anything. Nor do those inside
+ * axes of length 1 alone. */
+static bool locates_rows(const struct request *request, int axis)
+{
+    return axis > 0 && (request->n[axis - 1] > 1 || locates_rows(request, axis - 1));
+}
+
 static mufftResult lay_out(const struct request *request, const struct embedding *embedding,
                            jitfft_layout *layout)
 {
@@ -69,7 +75,8 @@ static mufftResult lay_out(const struct request *request, const struct embedding
     layout->distance = request->batch > 1 ? embedding->distance : 0;
     layout->stride[request->rank - 1] = embedding->stride;
     for (int axis = request->rank - 1; axis > 0; axis--) {
-        const long long length = embedding->lengths[axis];
+        const long long length =
+            locates_rows(request, axis) ? embedding->lengths[axis] : request->n[axis];
         if (length <= 0) {
             return REFUSE(MUFFT_INVALID_VALUE, "embed[%d] is %lld, but must be positive", axis,
                           length);

@@ -52,7 +52,7 @@ mufftResult work_area_scratch(const struct handle *handle, void **scratch)
 mufftResult mufftGetSize(mufftHandle plan, size_t *bytes)
 {
     struct handle *handle = NULL;
-    CHECK(handle_find(plan, &handle));
+    CHECK(handle_find_planned(plan, &handle));
     REQUIRE(bytes);
     *bytes = work_bytes(handle);
     return MUFFT_SUCCESS;

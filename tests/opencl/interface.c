@@ -1,5 +1,5 @@
 /* jitfft in an OpenCL program's own context, and on devices that allow little. */
-#include "runtime/opencl/driver.h"
+#include "runtime/opencl/opencl.h"
 #include "tests/runtime/fixture.h"
 
 #include <stdio.h>
@@ -72,12 +72,13 @@ static bool has_ended(cl_event event)
     return state == CL_COMPLETE;
 }
 
-/* The second run would never end if it awaited the first one's scratch. */
+/* The second run would never end if it awaited the first one's scratch. Each has its own queue,
+ * since a driver is free to run an out-of-order one in order. */
 static void a_run_awaits_its_events_and_no_others(void **state)
 {
     struct fixture *fixture = *state;
     open_in_context(fixture);
-    cl_command_queue queue = make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    cl_command_queue queues[2];
     cl_event gate = clCreateUserEvent(context, NULL);
     jitfft_plan *plan = NULL;
     assert_ok(jitfft_plan_create(fixture->device, &long_desc, &plan));
@@ -88,9 +89,10 @@ static void a_run_awaits_its_events_and_no_others(void **state)
     for (int i = 0; i < 2; i++) {
         probes[i] = (struct probe){.desc = long_desc, .seed = i, .is_in_place = true};
         assert_ok(probe_create(fixture->device, &probes[i]));
+        queues[i] = make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     }
     for (int i = 0; i < 2; i++) {
-        jitfft_opencl_args args = args_of(&probes[i], queue);
+        jitfft_opencl_args args = args_of(&probes[i], queues[i]);
         args.out.buffer = NULL;
         args.wait_count = i == 0;
         args.wait_list = &gate;
@@ -106,9 +108,9 @@ static void a_run_awaits_its_events_and_no_others(void **state)
         assert_ok(probe_check(&probes[i], JITFFT_FORWARD, 1));
         probe_destroy(&probes[i]);
         clReleaseEvent(ends[i]);
+        clReleaseCommandQueue(queues[i]);
     }
     clReleaseEvent(gate);
-    clReleaseCommandQueue(queue);
 }
 
 static void each_kernel_is_timed_on_the_callers_scratch(void **state)
@@ -261,6 +263,10 @@ static cl_int report_little(cl_kernel kernel, cl_device_id device, cl_kernel_wor
 static void a_kernel_that_does_not_fit_is_planned_again(void **state)
 {
     struct fixture *fixture = *state;
+    if (((const struct opencl *)fixture->device->state)->facts.native_target == TARGET_NVPTX) {
+        print_message("NVIDIA's driver is not asked for a kernel's limits\n");
+        skip();
+    }
     const jitfft_desc desc = {.n = {256}, .batch = 3};
     assert_ok(jitfft_warm(fixture->device, &desc));
     for (int twice = 0; twice < 2; twice++) {

@@ -73,6 +73,7 @@ static void check_life_of_a_handle(cufftComplex *data)
     EXPECT_OK(cufftCreate(&plan));
     EXPECT(plan == 1);
     EXPECT_OK(cufftSetStream(plan, NULL));
+    EXPECT_RESULT(cufftGetSize(plan, &bytes), CUFFT_INVALID_PLAN);
     EXPECT_RESULT(cufftExecC2C(plan, data, data, CUFFT_FORWARD), CUFFT_INVALID_PLAN);
     EXPECT_OK(cufftMakePlan1d(plan, LENGTH, CUFFT_C2C, 1, &bytes));
     EXPECT(bytes == 0);

@@ -32,6 +32,7 @@ static const struct example {
     {MAKE_PLAN, .transform = {"3-D to real, odd", Z2D, {3, 4, 5}, .batch = 1}},
     {PLAN_MANY, .transform = {"12 x 6203, embeds of 0", C2C, {6203}, 12, BOTH({0}, 1, 6203)}},
     {PLAN_MANY, .transform = {"embed[0] too small", C2C, {8, 6}, 2, BOTH({1, 7}, 2, 120)}},
+    {PLAN_MANY, .transform = {"one row, embeds of 0", C2C, {1, 16}, 3, BOTH({0, 0}, 1, 16)}},
     {PLAN_MANY, {"other strides", C2C, {16}, 4, {{16}, 1, 16}, {{16}, 4, 1}}, true},
     {PLAN_MANY, {"overlapping frames", R2C, {40}, 9, {{40}, 1, 15}, {{21}, 1, 21}}, true},
     {PLAN_MANY, {"overlapping rows", C2C, {4, 8}, 2, {{4, 3}, 1, 20}, {{4, 8}, 1, 32}}, true},
