@@ -1,6 +1,7 @@
 /* A schedule's launches become kernel IR: which tile a block takes, and when it may start. */
 #include "codegen/generate.h"
 
+#include "codegen/ports.h"
 #include "codegen/steps.h"
 
 static ir_value integer(struct generator *g, int64_t value)
@@ -55,7 +56,7 @@ static void generate_sweep(struct generator *g, const struct kernel *kernel,
         generate_stage(g, sweep->relays[0]);
         ir_do(g->b, IR_BARRIER);
     }
-    for (int i = 0; i < sweep->tile.stage_count; i++) {
+    for (int i = 0; i < sweep->stage_count; i++) {
         if (i > 0) {
             ir_do(g->b, IR_BARRIER);
         }
@@ -184,6 +185,7 @@ struct ir_kernel generate_kernel(struct arena *arena, const struct schedule *sch
         .local_bytes = planned->local_bytes,
         .cluster_blocks = planned->cluster_blocks,
         .resident_blocks = (int32_t)kernel->load.resident,
+        .is_fused = planned->is_fused,
     };
     struct builder *b = ir_begin(arena, header);
     /* Kernels are generated side by side, so each binds the schedule's maps in a table of its own.
@@ -196,12 +198,18 @@ struct ir_kernel generate_kernel(struct arena *arena, const struct schedule *sch
     if (planned->starts_early) {
         ir_do(b, IR_AWAIT_LAUNCH);
     }
+    if (kernel->lap_blocks) {
+        open_laps(&g, kernel);
+    }
     if (kernel->chain.tickets) {
         generate_chain(&g, kernel);
     } else if (kernel->members) {
         generate_cluster(&g, kernel);
     } else {
         generate_sweep(&g, kernel, kernel->sweeps);
+    }
+    if (kernel->lap_blocks) {
+        close_laps(&g);
     }
     return ir_finish(b);
 }

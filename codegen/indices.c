@@ -139,6 +139,16 @@ ir_value item_condition(struct item *item, const struct map *predicate)
     return condition_of(item, bound(item, predicate, 0));
 }
 
+ir_value point_condition(struct item *item, const struct map *predicate, int point)
+{
+    return condition_of(item, bound(item, predicate, point));
+}
+
+ir_value point_value(struct item *item, const struct map *x, int point, enum ir_type type)
+{
+    return as_type(item, bound(item, x, point), type);
+}
+
 static enum ir_type storage_of(jitfft_precision precision)
 {
     static const enum ir_type types[] = {[JITFFT_F32] = IR_F32,
@@ -148,7 +158,7 @@ static enum ir_type storage_of(jitfft_precision precision)
     return types[precision];
 }
 
-static struct ir_address address_of(struct item *item, const struct access *access, int point)
+struct ir_address point_address(struct item *item, const struct access *access, int point)
 {
     static const enum ir_hint hints[] = {
         [REUSE_UNKNOWN] = IR_PLAIN,
@@ -200,7 +210,7 @@ static ir_value conjugated(struct item *item, const struct access *access, int p
 struct ir_pair load_point(struct item *item, const struct access *access, int point)
 {
     struct builder *b = item->g->b;
-    const struct ir_address address = address_of(item, access, point);
+    const struct ir_address address = point_address(item, access, point);
     struct ir_pair value = ir_load(b, address);
     if (access->is_real) {
         return (struct ir_pair){value.re, ir_real(b, 0)};
@@ -221,13 +231,13 @@ struct ir_pair load_point(struct item *item, const struct access *access, int po
 
 void prefetch_point(struct item *item, const struct access *access, int point)
 {
-    ir_prefetch(item->g->b, address_of(item, access, point));
+    ir_prefetch(item->g->b, point_address(item, access, point));
 }
 
 void store_point(struct item *item, const struct access *access, int point, struct ir_pair value)
 {
     struct builder *b = item->g->b;
-    const struct ir_address address = address_of(item, access, point);
+    const struct ir_address address = point_address(item, access, point);
     value.im = conjugated(item, access, point, value.im);
     if (access->is_output) {
         value.re = ir_mul(b, value.re, factor(b, value.re, FACTOR_OUT_REAL));

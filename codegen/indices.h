@@ -29,6 +29,11 @@ ir_value block_value(struct generator *g, const struct map *x);
 /* A predicate of the item, as a bool. */
 ir_value item_condition(struct item *item, const struct map *predicate);
 
+/* The same for one of its points, and a map's value and an access's address there. */
+ir_value point_condition(struct item *item, const struct map *predicate, int point);
+ir_value point_value(struct item *item, const struct map *x, int point, enum ir_type type);
+struct ir_address point_address(struct item *item, const struct access *access, int point);
+
 struct ir_pair load_point(struct item *item, const struct access *access, int point);
 void prefetch_point(struct item *item, const struct access *access, int point);
 void store_point(struct item *item, const struct access *access, int point, struct ir_pair value);

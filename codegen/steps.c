@@ -1,6 +1,8 @@
 /* A stage becomes kernel IR: its steps for each item, and its items for each thread. */
 #include "codegen/steps.h"
 
+#include "codegen/ports.h"
+
 static ir_value node_value(struct builder *b, const struct dag_node *node, const ir_value *values)
 {
     const ir_value augend = values[node->augend];
@@ -107,6 +109,9 @@ static void apply_step(struct item *item, const struct step *step)
         break;
     case STEP_CONVOLVE:
         apply_convolution(item, step);
+        break;
+    case STEP_PORT:
+        apply_port(item, step);
         break;
     }
 }

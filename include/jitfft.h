@@ -44,6 +44,7 @@ typedef enum jitfft_kind {
     JITFFT_C2C,
     JITFFT_R2C, /* forward; the output has n/2+1 elements on the last transformed axis */
     JITFFT_C2R, /* its inverse; keeps its input, and ignores the imaginary parts NumPy ignores */
+    JITFFT_R2R, /* reals to reals: a DCT or DST, a convolution, or no transform at all */
 } jitfft_kind;
 
 typedef enum jitfft_precision {
@@ -61,6 +62,49 @@ typedef enum jitfft_norm {
     JITFFT_NORM_ORTHO, /* both, by sqrt(n) */
 } jitfft_norm;
 
+/* What an array's elements are. */
+typedef enum jitfft_type {
+    JITFFT_USUAL, /* for the input, what the kind takes; for the output, what is stored; else real
+                   */
+    JITFFT_REAL,  /* of the plan's precision */
+    JITFFT_COMPLEX,
+    JITFFT_I16, /* signed. A store rounds to the nearest, and saturates */
+    JITFFT_I32,
+    JITFFT_COMPLEX_I16,
+    JITFFT_COMPLEX_I32,
+} jitfft_type;
+
+/* The DCTs and DSTs are FFTW's REDFT00, REDFT10, REDFT01, REDFT11 and likewise RODFT. */
+typedef enum jitfft_basis {
+    JITFFT_FOURIER,
+    JITFFT_DCT1,
+    JITFFT_DCT2,
+    JITFFT_DCT3,
+    JITFFT_DCT4,
+    JITFFT_DST1,
+    JITFFT_DST2,
+    JITFFT_DST3,
+    JITFFT_DST4,
+} jitfft_basis;
+
+typedef enum jitfft_reduction {
+    JITFFT_NO_REDUCTION,
+    JITFFT_SUM,
+    JITFFT_MIN,
+    JITFFT_MAX,
+} jitfft_reduction;
+
+#define JITFFT_MAX_EXPRESSION 512 /* bytes, with the NUL */
+#define JITFFT_MAX_NAME 28        /* likewise */
+#define JITFFT_MAX_NAMED 8        /* arrays, and scalars */
+
+/* A packed array that expressions read, as name[index]. Beyond its length they read zero. */
+typedef struct jitfft_named_array {
+    char name[JITFFT_MAX_NAME];
+    jitfft_type type;
+    int64_t length;
+} jitfft_named_array;
+
 /* Where an array's elements lie, counted in its own elements: reals or complex numbers. */
 typedef struct jitfft_layout {
     /* Give every axis a positive stride, or none. Default: packed, and for the real side of an
@@ -70,6 +114,10 @@ typedef struct jitfft_layout {
     int64_t distance;
     /* Real and imaginary parts are in two arrays, each with these strides. */
     bool split;
+    jitfft_type type;
+    /* On each axis the array holds only `length` of the transform's points, from `start` on: the
+     * input is padded with zeros, or the output is cropped. Default: all from `start` on. */
+    int64_t start[JITFFT_MAX_AXES], length[JITFFT_MAX_AXES];
 } jitfft_layout;
 
 typedef struct jitfft_desc {
@@ -89,9 +137,26 @@ typedef struct jitfft_desc {
     /* Time the best few schedules on the device and cache the winner, which later plans of this
      * shape then get unasked. It takes seconds, and memory for the arrays. */
     bool tune;
+
+    /* The rest is fused into the transform's kernels: docs/fusion.md describes it. */
+    jitfft_basis basis[JITFFT_MAX_AXES]; /* of each transformed axis of an R2R with no product */
+    /* Expressions of the element x, its indices, and the arrays and scalars. Default: x. */
+    char load[JITFFT_MAX_EXPRESSION], store[JITFFT_MAX_EXPRESSION];
+    /* Makes a C2C or R2R a convolution: forward, this expression of the spectrum, and inverse. */
+    char product[JITFFT_MAX_EXPRESSION];
+    jitfft_named_array arrays[JITFFT_MAX_NAMED];
+    char scalars[JITFFT_MAX_NAMED][JITFFT_MAX_NAME];
+    /* The output is what the stored values reduce to: a value for each member of the batch or, with
+     * `over_batch`, one member. */
+    jitfft_reduction reduce;
+    bool over_batch;
+    char initial[JITFFT_MAX_EXPRESSION]; /* an expression without x, which is reduced with them */
+    /* A convolution reduces this expression of the spectrum instead, into args.tallies. */
+    char tally[JITFFT_MAX_EXPRESSION];
 } jitfft_desc;
 
-/* Checks `desc` and copies it with the batch and every stride and distance filled in. */
+/* Checks `desc` and copies it with the batch and every stride and distance filled in, and if
+ * anything is fused, every type and length. */
 JITFFT_API jitfft_status jitfft_desc_complete(const jitfft_desc *desc, jitfft_desc *complete);
 
 /* The bytes from the first element of each array to the end of its last. For a split array, those
@@ -101,7 +166,7 @@ JITFFT_API jitfft_status jitfft_desc_extents(const jitfft_desc *desc, size_t *in
 
 /* A shape is a description as text, KIND:PRECISION:DIMS[:OPTION]..., like "c2c:f32:6203:batch=12".
  * This many bytes hold any. */
-#define JITFFT_MAX_SHAPE 1024
+#define JITFFT_MAX_SHAPE 5120
 
 JITFFT_API jitfft_status jitfft_shape_parse(const char *shape, jitfft_desc *desc);
 
@@ -184,7 +249,7 @@ typedef enum jitfft_direction {
 } jitfft_direction;
 
 typedef struct jitfft_args {
-    const void *in;
+    const void *in;      /* optional if no expression reads x from it */
     void *out;           /* for an in-place plan, default: `in` */
     const void *in_imag; /* the imaginary parts of a split array */
     void *out_imag;
@@ -194,6 +259,10 @@ typedef struct jitfft_args {
     void *scratch;
     double scale; /* multiplies the output, on top of the description's norm. Default: 1 */
     jitfft_direction direction;
+    /* In the description's order. No array may overlap one that the run writes. */
+    const void *arrays[JITFFT_MAX_NAMED];
+    double scalars[JITFFT_MAX_NAMED];
+    void *tallies; /* a float for each member of the batch, or for f64 a double */
 } jitfft_args;
 
 /* Queues a run on the stream; the host finishes it before returning. It is safe under graph

@@ -41,6 +41,8 @@ typedef struct jitfft_opencl_args {
     jitfft_kernel_times *times;
     double scale;
     jitfft_direction direction;
+    jitfft_opencl_array arrays[JITFFT_MAX_NAMED], tallies;
+    double scalars[JITFFT_MAX_NAMED];
 } jitfft_opencl_args;
 
 /* Queues a run, and does not flush the queue. An array that does not fit its buffer is refused. */

@@ -1,6 +1,7 @@
 /* Cuts a problem's lines into passes, by a beam search under a rough cost: the exact one needs
  * tiles, and is kept for the few cuts that are found here. */
 #include "planner/convolution.h"
+#include "planner/fusion/routes.h"
 #include "planner/radices.h"
 #include "planner/route.h"
 
@@ -38,6 +39,7 @@ struct search {
     struct beam open, finished;
     struct cuts *found;
     int found_count;
+    unsigned whole_axes; /* a bit for each that must not be cut */
 };
 
 /* The least points that a hard part takes in a tile. */
@@ -118,7 +120,8 @@ static void grow_pass(struct search *s, const struct partial *partial, int64_t p
     const int64_t room = s->capacity / points;
     for (int64_t length = min64(2, partial->rest); length <= min64(2 * room, partial->rest);
          length++) {
-        if (partial->rest % length != 0 || (line->is_long && length == line->smooth)) {
+        if (partial->rest % length != 0 || (line->is_long && length == line->smooth) ||
+            (s->whole_axes >> partial->axis & 1 && length < partial->rest)) {
             continue;
         }
         const int64_t hard = gcd(length, line->hard);
@@ -179,7 +182,7 @@ static bool factor_lines(const struct search *s, int largest_prime, int64_t room
         line.hard = length / line.smooth;
         const int64_t part = may_split ? largest_prime_factor(line.hard) : line.hard;
         if (line.hard > 1 && (part > room || hard_points(part) > room)) {
-            const bool only_half = axis == 0 && s->problem->kind == JITFFT_R2C;
+            const bool only_half = axis == 0 && problem_needs_half(s->problem);
             line = (struct line){pad_for_passes(bluestein_minimum(length, only_half)), 1, true};
         }
         differs |= line.smooth != lines[axis].smooth;
@@ -219,6 +222,11 @@ const struct cuts *find_cuts(struct arena *arena, const struct problem *problem,
     }
     /* A convolution that fits a tile only just, or leaves units idle, may do better in passes. */
     if (factor_lines(s, ALWAYS_DIRECT, (int64_t)(3 * s->easy_bytes) / point_bytes, false, lines)) {
+        search_lines(s, lines, effort);
+    }
+    s->whole_axes = shortened_axes(problem);
+    if (s->whole_axes) {
+        factor_lines(s, ALWAYS_DIRECT, s->capacity, false, lines);
         search_lines(s, lines, effort);
     }
     *count = s->found_count;

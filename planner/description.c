@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/integers.h"
+#include "planner/fusion/fusion.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -19,6 +20,11 @@ int precision_bytes(jitfft_precision precision)
         return 2;
     }
     return precision == JITFFT_F64 ? 8 : 4;
+}
+
+int scalar_bytes(jitfft_precision precision, jitfft_type type)
+{
+    return type_integer_bytes(type) ? type_integer_bytes(type) : precision_bytes(precision);
 }
 
 static int axis_count(const jitfft_desc *desc)
@@ -39,23 +45,37 @@ int desc_real_axis(const jitfft_desc *complete)
     return axis;
 }
 
-static bool holds_reals(const jitfft_desc *desc, bool of_output)
+static bool is_real_side(const jitfft_desc *desc, bool of_output)
 {
     return desc->kind == (of_output ? JITFFT_C2R : JITFFT_R2C);
+}
+
+static bool holds_reals(const jitfft_desc *desc, bool of_output)
+{
+    const jitfft_type type = of_output ? desc->out.type : desc->in.type;
+    return type ? !type_is_complex(type) : is_real_side(desc, of_output);
+}
+
+int64_t desc_full_length(const jitfft_desc *desc, bool of_output, int axis)
+{
+    const bool is_halved = is_real_side(desc, !of_output) && axis == desc_real_axis(desc);
+    return is_halved ? desc->n[axis] / 2 + 1 : desc->n[axis];
 }
 
 struct lattice desc_lattice(const jitfft_desc *complete, bool of_output)
 {
     const jitfft_layout *layout = of_output ? &complete->out : &complete->in;
-    struct lattice lattice = {.count = axis_count(complete) + 1};
-    for (int axis = 0; axis < lattice.count; axis++) {
-        const bool is_batch = axis + 1 == lattice.count;
-        lattice.lengths[axis] = is_batch ? complete->batch : complete->n[axis];
-        lattice.strides[axis] = is_batch ? layout->distance : layout->stride[axis];
+    const int batch = axis_count(complete);
+    struct lattice lattice = {.count = batch + 1};
+    for (int axis = 0; axis < batch; axis++) {
+        const int64_t length = layout->length[axis];
+        lattice.lengths[axis] = length ? length : desc_full_length(complete, of_output, axis);
+        lattice.strides[axis] = layout->stride[axis];
     }
-    if (holds_reals(complete, !of_output)) {
-        int64_t *halved = &lattice.lengths[desc_real_axis(complete)];
-        *halved = *halved / 2 + 1;
+    lattice.lengths[batch] = complete->batch;
+    lattice.strides[batch] = layout->distance;
+    for (int axis = 0; of_output && desc_reduces_output(complete) && axis <= batch; axis++) {
+        lattice.lengths[axis] = complete->over_batch == (axis == batch) ? 1 : lattice.lengths[axis];
     }
     return lattice;
 }
@@ -72,9 +92,10 @@ static int64_t lattice_span(const struct lattice *lattice)
 static size_t extent(const jitfft_desc *complete, bool of_output)
 {
     const struct lattice lattice = desc_lattice(complete, of_output);
-    const bool is_split = of_output ? complete->out.split : complete->in.split;
-    const int64_t reals = is_split || holds_reals(complete, of_output) ? 1 : 2;
-    return (size_t)(lattice_span(&lattice) * reals * precision_bytes(complete->precision));
+    const jitfft_layout *layout = of_output ? &complete->out : &complete->in;
+    const int64_t reals = layout->split || holds_reals(complete, of_output) ? 1 : 2;
+    return (size_t)(lattice_span(&lattice) * reals *
+                    scalar_bytes(complete->precision, layout->type));
 }
 
 void desc_extents(const jitfft_desc *complete, size_t *in_bytes, size_t *out_bytes)
@@ -119,7 +140,7 @@ bool lattice_may_overlap(const struct lattice *lattice)
 
 static jitfft_status check_choices(const jitfft_desc *desc)
 {
-    if ((unsigned)desc->kind > JITFFT_C2R) {
+    if ((unsigned)desc->kind > JITFFT_R2R) {
         return INVALID("desc.kind is %d, which is no jitfft_kind", (int)desc->kind);
     }
     if ((unsigned)desc->precision > JITFFT_BF16) {
@@ -156,9 +177,6 @@ static jitfft_status check_lengths(const jitfft_desc *desc)
         }
         points = bounded_product(points, max64(length, 1), MAX_POINTS + 1);
     }
-    if (desc_real_axis(desc) < 0) {
-        return INVALID("desc.skip names all %d axes, but at least one must be transformed", count);
-    }
     if (points > MAX_POINTS) {
         return FAIL(JITFFT_ERROR_UNSUPPORTED,
                     "desc.n and desc.batch make too large a transform: the limit is %" PRId64
@@ -180,7 +198,8 @@ static jitfft_status complete_layout(jitfft_desc *desc, bool of_output)
                        layout->distance);
     }
     struct lattice room = desc_lattice(desc, of_output);
-    if (desc->inplace && holds_reals(desc, of_output)) {
+    if (desc->inplace && is_real_side(desc, of_output) &&
+        !(of_output && desc_reduces_output(desc))) {
         int64_t *padded = &room.lengths[desc_real_axis(desc)];
         *padded = 2 * (*padded / 2 + 1);
     }
@@ -217,6 +236,7 @@ jitfft_status desc_complete(const jitfft_desc *desc, jitfft_desc *complete)
     complete->batch = desc->batch ? desc->batch : 1;
     TRY(check_choices(complete));
     TRY(check_lengths(complete));
+    TRY(desc_is_fused(complete) ? complete_fusion(complete) : JITFFT_OK);
     TRY(complete_layout(complete, false));
     TRY(complete_layout(complete, true));
     const struct lattice output = desc_lattice(complete, true);

@@ -25,7 +25,10 @@ jitfft_status desc_complete(const jitfft_desc *desc, jitfft_desc *complete);
 
 struct lattice desc_lattice(const jitfft_desc *complete, bool of_output);
 
-/* The last transformed axis, which a real transform halves. */
+/* The transform's points along that axis of that side, before any padding or cropping. */
+int64_t desc_full_length(const jitfft_desc *desc, bool of_output, int axis);
+
+/* The last transformed axis, which a real transform halves; -1 if there is none. */
 int desc_real_axis(const jitfft_desc *complete);
 
 /* The bytes from the first element of each array to the end of its last. For split arrays, those
@@ -37,5 +40,8 @@ bool lattice_may_overlap(const struct lattice *lattice);
 
 /* Bytes of one real number as the caller stores it. */
 int precision_bytes(jitfft_precision precision);
+
+/* Bytes of one real or integer of an element. */
+int scalar_bytes(jitfft_precision precision, jitfft_type type);
 
 #endif

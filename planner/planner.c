@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 #include "planner/cpu/search.h"
+#include "planner/fusion/plan.h"
+#include "planner/fusion/routes.h"
 #include "planner/kernels.h"
 
 #include <stdlib.h>
@@ -89,7 +91,7 @@ static void try_clusters(struct search *s, const struct cuts *cuts, struct stret
         if (sizes[i] > brief->profile->cluster_blocks) {
             continue;
         }
-        const struct route *route = make_route(brief->arena, brief->problem, cuts, passes);
+        const struct route *route = lay_route(brief->arena, brief->problem, cuts, passes);
         if (!route ||
             route->group_bytes > (int64_t)sizes[i] * brief->profile->block_local * 2 / 3) {
             return;
@@ -106,7 +108,7 @@ static void try_chain(struct search *s, const struct cuts *cuts, struct stretch 
     static const int slice_bytes[] = {0, 128, 256, 512};
     for (int i = 0; i < COUNT_OF(slice_bytes); i++) {
         passes.slice = slice_bytes[i] / (2 * problem_real_bytes(brief->problem));
-        const struct route *route = make_route(brief->arena, brief->problem, cuts, passes);
+        const struct route *route = lay_route(brief->arena, brief->problem, cuts, passes);
         if (route && route->group_bytes <= brief->profile->shared_cache / 2) {
             try_route(s, route);
             /* Slices serve only where whole groups crowd the cache. */
@@ -120,7 +122,7 @@ static void try_chain(struct search *s, const struct cuts *cuts, struct stretch 
 static void try_cuts(struct search *s, const struct cuts *cuts)
 {
     const struct brief *brief = &s->brief;
-    const struct route *plain = make_route(brief->arena, brief->problem, cuts, (struct stretch){0});
+    const struct route *plain = lay_route(brief->arena, brief->problem, cuts, (struct stretch){0});
     if (!plain) {
         return;
     }
@@ -212,7 +214,9 @@ jitfft_status plan_schedules(struct arena *arena, const struct problem *problem,
                              const struct profile *profile, const struct schedule **schedules,
                              int *count)
 {
-    return plan_with_model(arena, problem, profile, &fitted_model, schedules, count);
+    return problem->fusion.is_used
+               ? plan_fused(arena, problem, profile, schedules, count)
+               : plan_with_model(arena, problem, profile, &fitted_model, schedules, count);
 }
 
 const struct program *schedule_program(const struct schedule *schedule)

@@ -85,10 +85,18 @@ static void print_sweep(struct text *text, const struct tile *tile)
     for (int i = 0; i < tile->stage_count; i++) {
         print_stage(text, tile, pass->is_transposed ? tile->stage_count - 1 - i : i);
     }
+    if (pass->halves) {
+        text_print(text, "    the product, and the same stages backwards\n");
+    }
 }
 
 static void print_kernel(struct text *text, const struct kernel *kernel)
 {
+    if (!kernel->sweeps->tile.pass) {
+        text_print(text, "combines partial results, %d at a time\n",
+                   kernel->sweeps->stages->steps->points);
+        return;
+    }
     const struct load *load = &kernel->load;
     const struct estimate *estimate = &kernel->estimate;
     text_print(text, "%" PRId64 " blocks of %d threads and %d local bytes, %d to a unit\n",
@@ -155,7 +163,7 @@ void schedule_print_dags(struct text *text, const struct schedule *schedule)
     for (int i = 0; i < schedule->program.launch_count; i++) {
         const struct kernel *kernel = &schedule->kernels[i];
         for (int sweep = 0; sweep < kernel->sweep_count; sweep++) {
-            for (int stage = 0; stage < kernel->sweeps[sweep].tile.stage_count; stage++) {
+            for (int stage = 0; stage < kernel->sweeps[sweep].stage_count; stage++) {
                 print_new_dags(text, &kernel->sweeps[sweep].stages[stage], &printed);
             }
         }

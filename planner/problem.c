@@ -145,6 +145,10 @@ jitfft_status problem_from_desc(const jitfft_desc *desc, struct problem *problem
     take_axes(problem, &complete);
     problem->layouts_match = layouts_match(problem, &complete);
     problem->has_batch = ends_with_batch(problem);
+    if (desc_is_fused(&complete)) {
+        TRY(fusion_from_desc(&complete, &problem->fusion));
+        take_fused_axes(problem, complete.batch);
+    }
     *batch = 1;
     if (problem->has_batch) {
         struct axis *loop = &problem->axes[problem->count - 1];

@@ -2,7 +2,7 @@
 #ifndef JITFFT_PLANNER_PROBLEM_H
 #define JITFFT_PLANNER_PROBLEM_H
 
-#include "planner/description.h"
+#include "planner/fusion/fusion.h"
 
 /* Strides count elements of their own side: reals or complex numbers. */
 struct axis {
@@ -24,6 +24,7 @@ struct problem {
     /* In place, each line of the input would lie where its own output does, and on no other. */
     int32_t layouts_match;
     struct axis axes[MAX_AXES];
+    struct fusion fusion; /* if it is used, the rest is the plain transform at its heart */
 };
 
 /* Checks `desc` and reduces it to a problem and the batch to launch it with. */
@@ -34,6 +35,12 @@ void problem_mind_small_batch(struct problem *problem, int64_t batch);
 
 /* The largest batch of the problem's class. */
 int64_t problem_batch_limit(const struct problem *problem);
+
+/* Whether only the first n/2+1 frequencies of axis 0 are ever needed. */
+static inline bool problem_needs_half(const struct problem *problem)
+{
+    return problem->kind == JITFFT_R2C && !fusion_convolves(&problem->fusion);
+}
 
 /* Bytes of one real number as kernels compute it. */
 static inline int problem_real_bytes(const struct problem *problem)

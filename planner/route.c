@@ -162,7 +162,8 @@ static bool output_can_hold(const struct layer *l, int position, const struct ar
     for (int axis = 0; axis < problem->rank; axis++) {
         moves |= is_split(l->cuts, axis);
     }
-    return !l->cuts->spares_output && problem->kind != JITFFT_C2R && !array->pitch &&
+    return !l->cuts->spares_output && problem->kind != JITFFT_C2R &&
+           output_is_spectrum(&problem->fusion) && !array->pitch &&
            !l->legs[position - 1].leaves_open &&
            precision_bytes(problem->precision) == problem_real_bytes(problem) &&
            !(position == 1 && problem->inplace && moves);
@@ -264,7 +265,7 @@ static bool merge_loops(const struct layer *l, const struct pass *pass, struct p
 {
     const bool is_plain = l->cuts->shares_frequencies && !pass->convolved_length &&
                           !(pass->fold.length && outer->axis == 0);
-    if (inner->role != ROLE_LOOP || outer->is_batch ||
+    if (inner->role != ROLE_LOOP || outer->is_batch || l->problem->fusion.is_used ||
         !(outer->role == ROLE_LOOP || (outer->role == ROLE_EARLIER && is_plain)) ||
         inner->length * inner->strides[0] != outer->strides[0] ||
         inner->length * inner->strides[1] != outer->strides[1]) {

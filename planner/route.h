@@ -103,6 +103,10 @@ struct pass {
     struct fold fold;
     /* For a pass of a long convolution, the length of its axis; else 0. */
     int64_t convolved_length;
+    /* At the turn of the caller's convolution, the two passes that it joins, in them too; else
+     * NULL. It is tiled as the first, and has the target of the second. */
+    struct pass *halves;
+    bool consumes; /* its last stage multiplies or reduces its points, so may not do any twice */
 };
 
 /* Consecutive passes that share a launch, in the order in which they run. Their data go from one to
@@ -147,6 +151,12 @@ static inline const struct array *pass_source(const struct pass *pass)
 static inline const struct array *pass_target(const struct pass *pass)
 {
     return pass->sides[!pass->is_transposed];
+}
+
+/* Whether the points go on to a product or a reduction on that side, not to an array. */
+static inline bool pass_consumes(const struct pass *pass, enum side side)
+{
+    return pass->consumes && pass->is_transposed == (side == SIDE_TIME);
 }
 
 static inline bool pass_hosts(const struct pass *pass, enum side side)

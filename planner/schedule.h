@@ -7,7 +7,7 @@
 #include "planner/tables.h"
 
 enum {
-    MAX_STEPS = 12,
+    MAX_STEPS = 20,
     MAX_ROTATIONS = 4,
     TICKET_COUNTERS = 32, /* a chain's ticket has a line of the counters to itself */
 };
@@ -50,6 +50,7 @@ enum step_kind {
     STEP_TWIDDLE,  /* point j is multiplied by common * base^j */
     STEP_MULTIPLY, /* by the entries of a table */
     STEP_CONVOLVE, /* likewise, and Rader's element 0 joins point 0 where `carry` is present */
+    STEP_PORT,     /* of a fused plan, in place of a load, a store, or both */
 };
 
 struct step {
@@ -59,6 +60,7 @@ struct step {
     const struct dag *dag;
     struct rotation base, common;
     struct access carry;
+    const struct port *port;
     int zeros; /* that a store puts after its points */
 };
 
@@ -69,7 +71,8 @@ struct stage {
     const struct map *valid; /* whether an item lies within the array */
     struct step steps[MAX_STEPS];
     int step_count;
-    struct step prefetches[2]; /* on a CPU: lines to ask for in each round, as points */
+    struct step prefetches[2];     /* on a CPU: lines to ask for in each round, as points */
+    const struct place *far_place; /* of a relay's points in its array */
 };
 
 /* Whether it loads from the members of a cluster. Then `together` covers all items. */
@@ -84,10 +87,11 @@ static inline bool stage_pushes(const struct stage *stage)
     return stage->steps[stage->step_count - 1].access.member;
 }
 
-/* A pass, tiled. */
+/* A pass, tiled. One that combines partial results has only a stage, and no pass. */
 struct sweep {
     struct tile tile;
-    struct stage *stages;    /* in the order in which they run */
+    struct stage *stages; /* in the order in which they run */
+    int stage_count;
     struct stage *relays[2]; /* on a CPU, optional: before and after those */
     const struct map
         *received; /* in a cluster, the bytes that it is sent, if it hosts its source */
@@ -115,6 +119,10 @@ struct kernel {
     struct chain chain;
     int members;
     int64_t lookahead; /* if not 0, each tile of the first sweep prefetches for one so far ahead */
+    /* Unless 0, so many blocks take turns at the work of the `laps` blocks that the launch would
+     * have. */
+    int64_t lap_blocks;
+    struct amount laps;
     struct load load;
     struct estimate estimate;
 };
@@ -135,6 +143,9 @@ struct schedule {
 jitfft_status plan_with_model(struct arena *arena, const struct problem *problem,
                               const struct profile *profile, const struct model *model,
                               const struct schedule **schedules, int *count);
+
+/* Marks the steps' tables as read before by the same thread. */
+void read_again(struct step *steps, int count);
 
 /* Makes the sweep's stages, adding to the schedule's maps and tables. */
 void make_stages(struct brief *brief, struct schedule *schedule, const struct kernel *kernel,

@@ -157,7 +157,7 @@ static void reverse_steps(struct step *steps, int count)
 }
 
 /* The way back reads the same tables as the way there. */
-static void read_again(struct step *steps, int count)
+void read_again(struct step *steps, int count)
 {
     for (struct step *step = steps; step < steps + count; step++) {
         step->access.reuse = REUSE_AGAIN;
@@ -253,6 +253,7 @@ void make_stages(struct brief *brief, struct schedule *schedule, const struct ke
         sweep->received = map_affine(place.m, place_elements(&place),
                                      INT64_C(2) * problem_real_bytes(schedule->problem), 0);
     }
+    sweep->stage_count = tile->stage_count;
     sweep->stages = NEW_ARRAY(brief->arena, struct stage, tile->stage_count);
     for (int position = 0; position < tile->stage_count; position++) {
         const struct place place = place_of(schedule, kernel, tile, position);

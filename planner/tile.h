@@ -121,7 +121,7 @@ static inline bool tile_halves(const struct tile *tile)
 static inline bool tile_unfolds(const struct tile *tile, int position)
 {
     return position > 0 && tile->stages[position].action == ACTION_COPY && tile_halves(tile) &&
-           !tile->pass->is_transposed && !tile->lanes.count;
+           !tile->pass->is_transposed && !tile->lanes.count && !tile->pass->halves;
 }
 
 /* Whether the stage is the one at that end of the tile. */

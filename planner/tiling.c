@@ -167,7 +167,7 @@ static bool is_scattered(const struct search *s, enum side side)
     }
     const bool is_torn = side == SIDE_FREQUENCY && tile_halves(&s->tile) && !s->pass->is_transposed;
     return stage->action != ACTION_COPY && !s->is_strided[side] && !s->pass->sides[side]->host &&
-           (is_torn || run * s->point_bytes < GOOD_RUN);
+           !pass_consumes(s->pass, side) && (is_torn || run * s->point_bytes < GOOD_RUN);
 }
 
 static void try_copies(struct search *s)
@@ -320,7 +320,7 @@ static int64_t choose_radices(struct search *s, int cap, bool prefers_rader)
             chosen->inner = factor_coprimely(piece->hard - 1, cap);
         } else {
             const bool only_half = pass->sides[SIDE_TIME]->is_real && !pass->is_transposed &&
-                                   at == 0 && piece->length == piece->hard;
+                                   !pass->halves && at == 0 && piece->length == piece->hard;
             chosen->method = METHOD_BLUESTEIN;
             chosen->inner = pad_cheaply(bluestein_minimum(piece->hard, only_half),
                                         s->capacity / points / least, cap);

@@ -1,6 +1,8 @@
 /* Counts what a tile asks of the device, from its outline alone. */
 #include "planner/work.h"
 
+#include "planner/fusion/routes.h"
+
 #include <math.h>
 
 enum {
@@ -280,6 +282,7 @@ void appraise_tile(struct brief *brief, const struct tile *tile, const double *c
             appraisal->most_items = (int)max64(appraisal->most_items, stage->items);
         }
     }
+    appraise_way_back(tile, appraisal);
 }
 
 /* ---- Threads ---- */

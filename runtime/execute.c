@@ -5,38 +5,41 @@
 
 _Static_assert(MAX_LAUNCHES <= JITFFT_MAX_KERNELS, "jitfft_kernel_times must hold any plan");
 
-static const char *const array_names[] = {"in", "in_imag", "out", "out_imag"};
-
 static inline jitfft_status check_array(const jitfft_plan *plan, enum buffer buffer,
                                         const void *array, bool is_needed)
 {
     if (!array && is_needed) {
-        return FAIL(JITFFT_ERROR_INVALID, "args.%s is NULL", array_names[buffer]);
+        return FAIL(JITFFT_ERROR_INVALID, "args.%s is NULL", argument_name(buffer));
     }
     if (array && !is_needed) {
         return FAIL(JITFFT_ERROR_INVALID, "args.%s is %p, but that side of the plan is not split",
-                    array_names[buffer], array);
+                    argument_name(buffer), array);
     }
     if ((uintptr_t)array & (plan->real_bytes - 1)) {
         return FAIL(JITFFT_ERROR_INVALID, "args.%s is %p, which is not aligned to a %zu-byte real",
-                    array_names[buffer], array, plan->real_bytes);
+                    argument_name(buffer), array, plan->real_bytes);
     }
     return JITFFT_OK;
 }
 
-static jitfft_status take_arrays(const jitfft_plan *plan, const jitfft_args *args, void **buffers)
+static jitfft_status take_arrays(const jitfft_plan *plan, const jitfft_args *args, struct run *run)
 {
-    const jitfft_desc *desc = &plan->desc;
-    const bool stays = desc->inplace && !args->out;
+    void **buffers = run->arguments.buffers;
+    const bool in_split = plan->needs[BUFFER_IN_IMAG].bytes;
+    const bool out_split = plan->needs[BUFFER_OUT_IMAG].bytes;
+    const bool stays = plan->is_in_place && !args->out;
     buffers[BUFFER_IN] = (void *)args->in;
     buffers[BUFFER_IN_IMAG] = (void *)args->in_imag;
     buffers[BUFFER_OUT] = stays ? (void *)args->in : args->out;
     buffers[BUFFER_OUT_IMAG] =
-        stays && desc->out.split && !args->out_imag ? (void *)args->in_imag : args->out_imag;
+        stays && out_split && !args->out_imag ? (void *)args->in_imag : args->out_imag;
+    if (plan->is_fused) {
+        return take_fused_arguments(plan, args, buffers, run->arguments.factors);
+    }
     TRY(check_array(plan, BUFFER_IN, buffers[BUFFER_IN], true));
-    TRY(check_array(plan, BUFFER_IN_IMAG, buffers[BUFFER_IN_IMAG], desc->in.split));
+    TRY(check_array(plan, BUFFER_IN_IMAG, buffers[BUFFER_IN_IMAG], in_split));
     TRY(check_array(plan, BUFFER_OUT, buffers[BUFFER_OUT], true));
-    TRY(check_array(plan, BUFFER_OUT_IMAG, buffers[BUFFER_OUT_IMAG], desc->out.split));
+    TRY(check_array(plan, BUFFER_OUT_IMAG, buffers[BUFFER_OUT_IMAG], out_split));
     if (buffers[BUFFER_OUT_IMAG] == buffers[BUFFER_OUT] ||
         buffers[BUFFER_OUT_IMAG] == buffers[BUFFER_IN] ||
         buffers[BUFFER_IN_IMAG] == buffers[BUFFER_OUT]) {
@@ -50,9 +53,9 @@ static jitfft_status take_arrays(const jitfft_plan *plan, const jitfft_args *arg
 
 static jitfft_status take_factors(const jitfft_plan *plan, const jitfft_args *args, double *factors)
 {
-    const jitfft_kind kind = plan->desc.kind;
+    const jitfft_kind kind = plan->kind;
     const bool is_c2c = kind == JITFFT_C2C;
-    bool is_inverse = is_c2c ? plan->desc.inverse : kind == JITFFT_C2R;
+    bool is_inverse = is_c2c ? plan->is_inverse : kind == JITFFT_C2R;
     if (args->direction < JITFFT_FORWARD || args->direction > JITFFT_INVERSE) {
         return FAIL(JITFFT_ERROR_INVALID, "args.direction is %d, which is no jitfft_direction",
                     (int)args->direction);
@@ -88,13 +91,15 @@ static jitfft_status choose_variant(const jitfft_plan *plan, void *const *buffer
     const uintptr_t addresses = (uintptr_t)buffers[BUFFER_IN] | (uintptr_t)buffers[BUFFER_IN_IMAG] |
                                 (uintptr_t)buffers[BUFFER_OUT] |
                                 (uintptr_t)buffers[BUFFER_OUT_IMAG];
-    const int bits = !plan->desc.unaligned && addresses & plan->real_bytes ? VARIANT_UNALIGNED : 0;
+    const bool is_unaligned = plan->is_fused ? fused_arrays_are_unaligned(plan->needs, buffers)
+                                             : addresses & plan->real_bytes;
+    const int bits = !plan->is_unaligned && is_unaligned ? VARIANT_UNALIGNED : 0;
     TRY(get_variant(plan, bits, variant));
 
     const bool is_in_place =
         buffers[BUFFER_IN] == buffers[BUFFER_OUT] ||
         (buffers[BUFFER_IN_IMAG] && buffers[BUFFER_IN_IMAG] == buffers[BUFFER_OUT_IMAG]);
-    if (is_in_place && !plan->desc.inplace &&
+    if (is_in_place && !plan->is_in_place &&
         !(*variant)->executable->recipe.program.works_in_place) {
         return get_variant(plan, bits | VARIANT_IN_PLACE, variant);
     }
@@ -105,7 +110,7 @@ static jitfft_status choose_variant(const jitfft_plan *plan, void *const *buffer
 jitfft_status run_prepare(const jitfft_plan *plan, const jitfft_args *args, struct run *run)
 {
     const struct variant *variant = NULL;
-    TRY(take_arrays(plan, args, run->arguments.buffers));
+    TRY(take_arrays(plan, args, run));
     TRY(take_factors(plan, args, run->arguments.factors));
     if ((uintptr_t)args->scratch % DEVICE_ALIGNMENT) {
         return FAIL(JITFFT_ERROR_INVALID, "args.scratch is %p, which is not aligned to %d bytes",
@@ -121,7 +126,7 @@ jitfft_status run_prepare(const jitfft_plan *plan, const jitfft_args *args, stru
     run->program = &executable->recipe.program;
     run->steps = variant->steps;
     run->step_count = executable->recipe.program.launch_count;
-    run->is_f64 = plan->desc.precision == JITFFT_F64;
+    run->is_f64 = plan->is_f64;
     run->is_continued = false;
     run->stream = args->stream;
     /* The caller sized the scratch for the plan as described, and a variant may need more. */

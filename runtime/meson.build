@@ -23,6 +23,7 @@ runtime_sources = [generator_hash] + files(
   'dump.c',
   'executable.c',
   'execute.c',
+  'fused.c',
   'gpu.c',
   'hip.c',
   'host.c',

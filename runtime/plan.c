@@ -130,10 +130,11 @@ static jitfft_status variant_create(const struct request *request, const struct 
 
 jitfft_status plan_add_variant(const jitfft_plan *plan, int bits, const struct variant **variant)
 {
-    jitfft_desc desc = plan->desc;
+    jitfft_desc desc;
+    TRY(jitfft_shape_parse(plan->shape, &desc));
     if (bits & VARIANT_IN_PLACE) {
         /* The arrays keep the plan's strides, whatever the defaults in place would be. */
-        TRY(desc_complete(&plan->desc, &desc));
+        TRY(jitfft_desc_complete(&desc, &desc));
         desc.inplace = true;
     }
     desc.unaligned |= (bits & VARIANT_UNALIGNED) != 0;
@@ -156,9 +157,8 @@ jitfft_status plan_add_variant(const jitfft_plan *plan, int bits, const struct v
 
 /* ---- Plans ---- */
 
-static void measure(jitfft_plan *plan)
+static void measure(jitfft_plan *plan, const jitfft_desc *desc)
 {
-    const jitfft_desc *desc = &plan->desc;
     double points = 1;
     double copies = desc->batch ? (double)desc->batch : 1;
     for (int axis = 0; axis < JITFFT_MAX_AXES && desc->n[axis]; axis++) {
@@ -171,24 +171,36 @@ static void measure(jitfft_plan *plan)
     const double both = desc->norm == JITFFT_NORM_ORTHO ? 1 / sqrt(points) : 1;
     plan->forward_scale = desc->norm == JITFFT_NORM_FORWARD ? 1 / points : both;
     plan->inverse_scale = desc->norm == JITFFT_NORM_BACKWARD ? 1 / points : both;
+    plan->forward_scale *= desc->product[0] ? plan->inverse_scale : 1; /* it goes both ways */
 }
 
 static jitfft_status plan_create(const struct request *request, const struct schedule *schedule,
                                  jitfft_plan **created)
 {
+    const jitfft_desc *desc = &request->desc;
+    char shape[JITFFT_MAX_SHAPE];
+    TRY(jitfft_shape_print(desc, shape, sizeof shape));
     struct variant *variant = NULL;
     TRY(variant_create(request, schedule, &variant));
-    jitfft_plan *plan = malloc(sizeof *plan);
+    jitfft_plan *plan = malloc(sizeof *plan + strlen(shape) + 1);
     if (!plan) {
         variant_destroy(variant);
         return OUT_OF_HOST_MEMORY();
     }
     *plan = (jitfft_plan){
         .device = device_retain(request->device),
-        .desc = request->desc,
+        .kind = desc->kind,
+        .is_f64 = desc->precision == JITFFT_F64,
+        .is_inverse = desc->inverse,
+        .is_in_place = desc->inplace,
+        .is_unaligned = desc->unaligned,
+        .has_direction = desc->kind != JITFFT_R2R && !desc->product[0],
+        .is_fused = request->problem.fusion.is_used,
         .variants = {variant},
     };
-    measure(plan);
+    find_needs(desc, &request->problem.fusion, plan->needs);
+    measure(plan, desc);
+    stpcpy(plan->shape, shape);
     *created = plan;
     return JITFFT_OK;
 }

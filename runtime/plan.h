@@ -3,6 +3,7 @@
 #define JITFFT_RUNTIME_PLAN_H
 
 #include "runtime/executable.h"
+#include "runtime/fused.h"
 
 /* The ways in which a run's arrays can differ from the description, as bits. */
 enum {
@@ -22,12 +23,16 @@ struct variant {
 
 struct jitfft_plan {
     jitfft_device *device;
-    jitfft_desc desc;
+    /* Of the description, which is large, it keeps what each run needs, and the rest as a shape. */
+    jitfft_kind kind;
+    bool is_f64, is_inverse, is_in_place, is_unaligned, is_fused, has_direction;
     size_t real_bytes;
     size_t data_bytes;
     double forward_scale, inverse_scale;
+    struct need needs[BUFFER_LOCAL];
     /* The first is as described. The others are made on first need, and never change after. */
     struct variant *_Atomic variants[VARIANT_COUNT];
+    char shape[];
 };
 
 /* Makes the variant with those bits. */

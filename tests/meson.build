@@ -46,6 +46,7 @@ foreach name : suites
 endforeach
 
 subdir('planner')
+subdir('fusion')
 subdir('runtime')
 subdir('front')
 subdir('tools')

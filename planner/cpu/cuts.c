@@ -119,7 +119,7 @@ static void list_ways(struct search *s, int axis)
         add_splits(s, axis, (struct line){1, length, false});
     }
     if (length > EASY_LENGTH * (s->problem->rank == 1 ? 4 : 1) || s->ways[axis].count == 0) {
-        const bool only_half = axis == 0 && s->problem->kind == JITFFT_R2C;
+        const bool only_half = axis == 0 && problem_needs_half(s->problem);
         add_splits(s, axis,
                    (struct line){pad_for_passes(bluestein_minimum(length, only_half)), 1, true});
     }

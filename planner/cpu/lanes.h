@@ -46,8 +46,8 @@ static inline bool stage_transposes(const struct tile *tile, int position)
  * stage that transposes can afford that, since it does not write where it reads. */
 static inline bool steps_back(const struct tile *tile, int position, struct run_of_digits run)
 {
-    return stage_transposes(tile, position) && run.length > tile->lanes.count &&
-           run.length < run.room;
+    return stage_transposes(tile, position) && !tile->pass->consumes &&
+           run.length > tile->lanes.count && run.length < run.room;
 }
 
 static inline bool piece_has_lanes(const struct tile *tile, int piece)

@@ -47,6 +47,20 @@ struct access relayed_access(const struct place *p, enum side side)
     return access;
 }
 
+/* With its own copies of the tile and the pass. */
+static const struct place *keep_place(struct arena *arena, const struct place *p)
+{
+    struct place *place = NEW(arena, struct place);
+    struct tile *tile = NEW(arena, struct tile);
+    struct pass *pass = NEW(arena, struct pass);
+    *place = *p;
+    *tile = *p->tile;
+    *pass = *tile->pass;
+    place->tile = tile;
+    tile->pass = pass;
+    return place;
+}
+
 static struct stage *make_relay(struct arena *arena, struct place p, enum side side)
 {
     struct maps *m = p.m;
@@ -98,6 +112,7 @@ static struct stage *make_relay(struct arena *arena, struct place p, enum side s
     stage->steps[0] = (struct step){STEP_LOAD, points, .access = loads ? far : near};
     stage->steps[1] = (struct step){STEP_STORE, points, .access = loads ? near : far};
     stage->step_count = 2;
+    stage->far_place = keep_place(arena, &outer);
     return stage;
 }
 

@@ -91,7 +91,7 @@ static void try_tile(struct search *s)
 {
     tile_build(&s->tile, s->pass, &s->choice);
     for (int side = 0; side < 2; side++) {
-        s->tile.lanes.relays[side] = needs_relay(&s->tile, side);
+        s->tile.lanes.relays[side] = needs_relay(&s->tile, side) && !pass_consumes(s->pass, side);
     }
     choose_caching(s->route, s->brief->profile, &s->tile);
     offer(s);
@@ -128,8 +128,8 @@ static struct radices pad_after(const struct search *s, int at, int first, int c
 {
     const struct pass *pass = s->pass;
     const struct piece *piece = &pass->pieces[at];
-    const bool only_half = pass->sides[SIDE_TIME]->is_real && !pass->is_transposed && at == 0 &&
-                           piece->length == piece->hard;
+    const bool only_half = pass->sides[SIDE_TIME]->is_real && !pass->is_transposed &&
+                           !pass->halves && at == 0 && piece->length == piece->hard;
     int64_t least = max64(ceil_div(bluestein_minimum(piece->hard, only_half), first), 2);
     struct radices radices = in_order(s, pad_cheaply(least, room / first, cap));
     if (first > 1 && radices.count > 0) {

@@ -6,15 +6,6 @@
 #include <stdio.h>
 
 enum {
-    IN,
-    IN_IMAG,
-    OUT,
-    OUT_IMAG,
-    SCRATCH,
-    ARRAY_COUNT,
-};
-
-enum {
     OFFSET_BITS = 56, /* of a made-up address */
 };
 
@@ -102,29 +93,24 @@ static jitfft_status find_root(const jitfft_device *device, const char *name,
 /* Makes up addresses that are equal and aligned as the arrays are, which is all that the checks and
  * the choice of kernels look at. Arrays that start at one place become the same. */
 static jitfft_status make_addresses(const jitfft_plan *plan, jitfft_opencl_args *args,
-                                    void *addresses[ARRAY_COUNT])
+                                    void *addresses[BUFFER_LOCAL])
 {
-    static const char *const names[] = {"in", "in_imag", "out", "out_imag", "scratch"};
-    jitfft_opencl_array *const arrays[] = {&args->in, &args->in_imag, &args->out, &args->out_imag,
-                                           &args->scratch};
-    size_t in = 0;
-    size_t out = 0;
-    TRY(jitfft_desc_extents(&plan->desc, &in, &out));
-    const size_t sizes[] = {in, in, out, out, jitfft_plan_scratch_size(plan)};
-
-    jitfft_opencl_array roots[ARRAY_COUNT] = {0};
-    for (int i = 0; i < ARRAY_COUNT; i++) {
-        if (!arrays[i]->buffer) {
+    jitfft_opencl_array roots[BUFFER_LOCAL] = {0};
+    for (int i = 0; i < BUFFER_LOCAL; i++) {
+        jitfft_opencl_array *array = opencl_argument(args, i);
+        if (!array || !array->buffer) {
             continue;
         }
-        TRY(find_root(plan->device, names[i], *arrays[i], sizes[i], &roots[i]));
+        const size_t bytes =
+            i == BUFFER_SCRATCH ? jitfft_plan_scratch_size(plan) : plan->needs[i].bytes;
+        TRY(find_root(plan->device, argument_name(i), *array, bytes, &roots[i]));
         int first = 0;
         while (roots[first].buffer != roots[i].buffer) {
             first++;
         }
         addresses[i] = (void *)(((uintptr_t)(first + 1) << OFFSET_BITS) + roots[i].offset);
         for (int earlier = 0; earlier < i; earlier++) {
-            *arrays[i] = addresses[earlier] == addresses[i] ? *arrays[earlier] : *arrays[i];
+            *array = addresses[earlier] == addresses[i] ? *opencl_argument(args, earlier) : *array;
         }
     }
     return JITFFT_OK;
@@ -153,23 +139,28 @@ jitfft_status jitfft_opencl_execute(const jitfft_plan *plan, const jitfft_opencl
         REQUIRE(args->wait_list);
     }
     jitfft_opencl_args settled = *args;
-    if (plan->desc.inplace && !args->out.buffer) {
+    if (plan->is_in_place && !args->out.buffer) {
         settled.out = args->in;
-        if (plan->desc.out.split && !args->out_imag.buffer) {
+        if (plan->needs[BUFFER_OUT_IMAG].bytes && !args->out_imag.buffer) {
             settled.out_imag = args->in_imag;
         }
     }
-    void *addresses[ARRAY_COUNT] = {NULL};
+    void *addresses[BUFFER_LOCAL] = {NULL};
     TRY(make_addresses(plan, &settled, addresses));
-    const jitfft_args plain = {
-        .in = addresses[IN],
-        .out = addresses[OUT],
-        .in_imag = addresses[IN_IMAG],
-        .out_imag = addresses[OUT_IMAG],
-        .scratch = addresses[SCRATCH],
+    jitfft_args plain = {
+        .in = addresses[BUFFER_IN],
+        .out = addresses[BUFFER_OUT],
+        .in_imag = addresses[BUFFER_IN_IMAG],
+        .out_imag = addresses[BUFFER_OUT_IMAG],
+        .scratch = addresses[BUFFER_SCRATCH],
         .scale = args->scale,
         .direction = args->direction,
+        .tallies = addresses[BUFFER_TALLIES],
     };
+    for (int which = 0; which < MAX_NAMED; which++) {
+        plain.arrays[which] = addresses[BUFFER_NAMED + which];
+        plain.scalars[which] = args->scalars[which];
+    }
     struct run run;
     bool is_ordered = false;
     TRY(run_prepare(plan, &plain, &run));

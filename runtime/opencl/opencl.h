@@ -111,4 +111,7 @@ jitfft_status opencl_queue_run(jitfft_device *device, const struct run *run,
                                const jitfft_opencl_args *args, bool is_ordered);
 jitfft_status opencl_run(jitfft_device *device, struct run *run);
 
+/* The caller's array for that buffer, or NULL for one of the library's own. */
+jitfft_opencl_array *opencl_argument(jitfft_opencl_args *args, enum buffer buffer);
+
 #endif

@@ -175,6 +175,14 @@ static jitfft_status queue_with_own_scratch(struct chain *chain)
     return status;
 }
 
+jitfft_opencl_array *opencl_argument(jitfft_opencl_args *args, enum buffer buffer)
+{
+    jitfft_opencl_array *const arrays[BUFFER_NAMED] = {
+        &args->in,       &args->in_imag, &args->out,
+        &args->out_imag, &args->scratch, [BUFFER_TALLIES] = &args->tallies};
+    return buffer < BUFFER_NAMED ? arrays[buffer] : &args->arrays[buffer - BUFFER_NAMED];
+}
+
 jitfft_status opencl_queue_run(jitfft_device *device, const struct run *run,
                                const jitfft_opencl_args *args, bool is_ordered)
 {
@@ -182,15 +190,15 @@ jitfft_status opencl_queue_run(jitfft_device *device, const struct run *run,
         .device = device,
         .run = run,
         .args = args,
-        .arrays = {[BUFFER_IN] = args->in,
-                   [BUFFER_IN_IMAG] = args->in_imag,
-                   [BUFFER_OUT] = args->out,
-                   [BUFFER_OUT_IMAG] = args->out_imag},
         .is_ordered = is_ordered,
         .wants_end = args->done != NULL,
         .wait_count = args->wait_count,
         .wait_list = args->wait_count ? args->wait_list : NULL,
     };
+    for (int i = 0; i < BUFFER_LOCAL; i++) {
+        const jitfft_opencl_array *array = opencl_argument((jitfft_opencl_args *)args, i);
+        chain.arrays[i] = array ? *array : (jitfft_opencl_array){0};
+    }
     const void *tables = run->arguments.buffers[BUFFER_TABLES];
     TRY(tables ? opencl_locate(device, tables, 0, &chain.arrays[BUFFER_TABLES]) : JITFFT_OK);
     jitfft_status status = run->scratch_bytes && !run->scratch
@@ -208,10 +216,10 @@ jitfft_status opencl_queue_run(jitfft_device *device, const struct run *run,
 jitfft_status opencl_run(jitfft_device *device, struct run *run)
 {
     jitfft_opencl_args args = {0};
-    jitfft_opencl_array *const arrays[] = {&args.in, &args.in_imag, &args.out, &args.out_imag};
-    for (int i = 0; i < COUNT_OF(arrays); i++) {
+    for (int i = 0; i < (run_is_fused(run) ? BUFFER_LOCAL : PLAIN_BUFFERS); i++) {
+        jitfft_opencl_array *array = opencl_argument(&args, i);
         const void *address = run->arguments.buffers[i];
-        TRY(address ? opencl_locate(device, address, 0, arrays[i]) : JITFFT_OK);
+        TRY(array && address ? opencl_locate(device, address, 0, array) : JITFFT_OK);
     }
     if (run->scratch && run->scratch_bytes) {
         TRY(opencl_locate(device, run->scratch, run->scratch_bytes, &args.scratch));

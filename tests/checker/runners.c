@@ -95,16 +95,16 @@ static jitfft_status run_interpreted(struct arena *arena, const struct trial *tr
     return interpret(generated.program, generated.kernels, &interpretation);
 }
 
-static jitfft_status make_plan(struct arena *arena, const struct trial *trial, jitfft_plan **plan)
+jitfft_status plan_for_venue(struct arena *arena, const jitfft_desc *desc,
+                             const struct venue *venue, jitfft_plan **plan)
 {
-    const struct venue *venue = trial->context;
     if (venue->candidate == 0 && venue->planned_points == 0 &&
         memcmp(&venue->profile, device_profile(venue->device), sizeof venue->profile) == 0) {
-        return jitfft_plan_create(venue->device, &trial->desc, plan);
+        return jitfft_plan_create(venue->device, desc, plan);
     }
     struct generated generated;
-    TRY(choose_schedule(arena, &trial->desc, venue, &generated));
-    return plan_from_schedule(venue->device, &trial->desc, generated.schedule, plan);
+    TRY(choose_schedule(arena, desc, venue, &generated));
+    return plan_from_schedule(venue->device, desc, generated.schedule, plan);
 }
 
 jitfft_status execute_trial(const jitfft_plan *plan, const struct trial *trial, void *const *arrays,
@@ -150,7 +150,7 @@ static jitfft_status run_on_device(struct arena *arena, const struct trial *tria
 {
     const struct venue *venue = trial->context;
     jitfft_plan *plan = NULL;
-    TRY(make_plan(arena, trial, &plan));
+    TRY(plan_for_venue(arena, &trial->desc, venue, &plan));
     void *stream = NULL;
     jitfft_status status = jitfft_stream_create(venue->device, &stream);
     if (status == JITFFT_OK) {

@@ -31,6 +31,10 @@ struct generated {
 jitfft_status generate_for_venue(struct arena *arena, const jitfft_desc *desc,
                                  const struct venue *venue, struct generated *generated);
 
+/* For a venue with a device. */
+jitfft_status plan_for_venue(struct arena *arena, const jitfft_desc *desc,
+                             const struct venue *venue, jitfft_plan **plan);
+
 /* Queues the plan on a device's arrays, which are by enum buffer. */
 jitfft_status execute_trial(const jitfft_plan *plan, const struct trial *trial, void *const *arrays,
                             void *stream);

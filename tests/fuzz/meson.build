@@ -1,6 +1,20 @@
 # The parsers under libFuzzer and sanitizers, from a fixed seed. For a longer run, give a fuzzer
 # an empty folder and then its seeds: build/tests/fuzz/fuzz-files /tmp/corpus tests/fuzz/files
+description_sources = files(
+  '../../planner/description.c',
+  '../../planner/fusion/check.c',
+  '../../planner/fusion/expression.c',
+  '../../planner/fusion/fusion.c',
+  '../../planner/fusion/operations.c',
+  '../../planner/problem.c',
+  '../../runtime/shape.c',
+)
 fuzzed = {
+  'expressions': files(
+    'expressions.c',
+    '../../planner/fusion/expression.c',
+    '../../planner/fusion/operations.c',
+  ),
   'files': files(
     'files.c',
     '../../tools/command/cells.c',
@@ -12,10 +26,7 @@ fuzzed = {
   ),
   'shapes': files(
     'shapes.c',
-    '../../planner/description.c',
-    '../../planner/problem.c',
-    '../../runtime/shape.c',
-  ),
+  ) + description_sources,
 }
 clang = find_program('clang-19', 'clang', required: false, native: true)
 sanitizers = ['-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all']
@@ -55,6 +66,7 @@ endforeach
 # Never built: it puts the fuzzers where the linter finds them.
 static_library(
   'fuzzers',
+  'expressions.c',
   'files.c',
   'shapes.c',
   include_directories: private_includes,

@@ -29,6 +29,15 @@ foreach target : ['opencl', 'opencl-embedded']
   endforeach
 endforeach
 
+test(
+  'fused plans',
+  fusion_programs['plans'],
+  args: 'device_runs_any_fusion',
+  env: on_opencl + {'JITFFT_TEST_SAMPLES': '4'},
+  kwargs: as_opencl_test,
+)
+test('expressions', fusion_programs['language'], args: 'expr*', env: on_opencl, kwargs: as_opencl_test)
+
 foreach example : mufft_examples
   test(example.name(), example, env: on_opencl, kwargs: as_opencl_test)
 endforeach

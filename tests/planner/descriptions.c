@@ -18,7 +18,7 @@ static void bad_descriptions_name_the_field_and_value(void **state)
         {{.n = {8, -3}}, "desc.n[1] is -3"},
         {{.n = {8, 0, 5}}, "desc.n[2] is 5"},
         {{.n = {8}, .batch = -2}, "desc.batch is -2"},
-        {{.n = {8, 4}, .skip = {true, true}}, "desc.skip names all 2 axes"},
+        {{JITFFT_R2C, .n = {8, 4}, .skip = {true, true}}, "desc.skip names all the axes"},
         {{.kind = JITFFT_R2C, .n = {8}, .inverse = true}, "its inverse is a C2R"},
         {{.kind = JITFFT_R2C, .n = {8}, .in.split = true}, "desc.in.split"},
         {{.kind = JITFFT_C2R, .n = {8}, .out.split = true}, "desc.out.split"},

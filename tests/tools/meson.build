@@ -27,7 +27,7 @@ if have_peers
   variables += {'JITFFT_TEST_PEERS': programs[-1].full_path()}
 endif
 
-foreach name : ['commands', 'csv', 'exec', 'install', 'peers', 'run']
+foreach name : ['commands', 'csv', 'exec', 'fusion', 'install', 'peers', 'run']
   test(
     name,
     python,

@@ -5,6 +5,7 @@
 #include "tools/common/lines.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum {
     MAX_ARRAY_RANK = 32,
@@ -16,6 +17,7 @@ struct array {
     int64_t elements;
     bool is_complex;
     jitfft_precision precision; /* f32 or f64 */
+    int integer_bytes;          /* of each number in the file, if they are integers; else 0 */
     void *reals;                /* row-major and interleaved; the caller frees them */
 };
 
@@ -35,6 +37,15 @@ static inline bool array_read(struct contents *contents, const struct csv_option
                               struct array *array)
 {
     return is_npy(contents) ? npy_read(contents, array) : csv_read(contents, options, array);
+}
+
+static inline bool array_load(const char *path, const struct csv_options *options,
+                              struct array *array)
+{
+    struct contents contents;
+    const bool ok = contents_read(&contents, path) && array_read(&contents, options, array);
+    free(contents.bytes);
+    return ok;
 }
 
 /* The caller checks the file for errors. */

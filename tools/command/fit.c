@@ -102,7 +102,7 @@ static bool check_fit(const struct transform *transform, const jitfft_desc *desc
 
 bool fit_transform(struct transform *transform, const jitfft_desc *desc, const struct array *array)
 {
-    REQUIRE(transform_init(transform, desc));
+    REQUIRE(transform_init_fused(transform, desc));
     if (desc->batch == 0) {
         const struct side *in = &transform->in;
         jitfft_desc batched = *desc;
@@ -110,13 +110,22 @@ bool fit_transform(struct transform *transform, const jitfft_desc *desc, const s
                             ? (array->elements - extent_of(transform, in)) / in->layout.distance + 1
                             : array->elements / in->elements;
         batched.batch = max64(batched.batch, 1);
-        REQUIRE(transform_init(transform, &batched));
+        REQUIRE(transform_init_fused(transform, &batched));
     }
     return check_fit(transform, desc, array);
 }
 
-static bool store_part(jitfft_precision precision, void *buffer, int64_t at, double value)
+static bool store_part(jitfft_precision precision, jitfft_type type, void *buffer, int64_t at,
+                       double value)
 {
+    const int bits = 8 * integer_bytes(type);
+    if (bits) {
+        if (value != rint(value) || value < -ldexp(1, bits - 1) || value >= ldexp(1, bits - 1)) {
+            return FAILURE("%.17g is no %d-bit integer", value, bits);
+        }
+        scalar_store(precision, type, buffer, at, value);
+        return true;
+    }
     real_store(precision, buffer, at, value);
     return isinf(value) || !isinf(real_load(precision, buffer, at)) ||
            FAILURE("%g is too large for the shape's precision", value);
@@ -133,12 +142,12 @@ bool fit_input(const struct transform *transform, const jitfft_desc *desc,
         const int64_t at = (padded ? offset_of(transform, in, i) : i) * in->step;
         const double real = real_load(array->precision, array->reals, i * parts);
         const double imag = parts == 2 ? real_load(array->precision, array->reals, 2 * i + 1) : 0;
-        REQUIRE(store_part(desc->precision, buffer, at, real));
+        REQUIRE(store_part(desc->precision, in->layout.type, buffer, at, real));
         if (in->is_complex) {
-            REQUIRE(store_part(desc->precision, buffer, at + in->to_imag, imag));
+            REQUIRE(store_part(desc->precision, in->layout.type, buffer, at + in->to_imag, imag));
         } else if (imag != 0) {
-            return FAILURE("r2c takes reals, but number %" PRId64 " has the imaginary part %g",
-                           i + 1, imag);
+            return FAILURE("%s takes reals, but number %" PRId64 " has the imaginary part %g",
+                           in->layout.type ? "the shape" : "r2c", i + 1, imag);
         }
     }
     return true;
@@ -154,13 +163,16 @@ static void choose_lengths(struct array *array, const struct transform *transfor
         return;
     }
     array->elements = transform->out.elements;
-    if (!is_given(&desc->in) && ends_with_input(input, transform)) {
+    if (desc->over_batch) {
+        array->rank = 0;
+    } else if (!is_given(&desc->in) && ends_with_input(input, transform)) {
         array->rank = input->rank - transform->rank;
         memcpy(array->lengths, input->lengths, array->rank * sizeof(int64_t));
     } else if (transform->desc.batch > 1) {
         array->lengths[array->rank++] = transform->desc.batch;
     }
-    for (int axis = 0; axis < transform->rank; axis++) {
+    const bool has_axes = desc->over_batch || !output_is_reduced(desc);
+    for (int axis = 0; has_axes && axis < transform->rank; axis++) {
         array->lengths[array->rank++] = transform->out.lengths[axis];
     }
 }
@@ -170,8 +182,11 @@ struct array fit_output(const struct transform *transform, const jitfft_desc *de
 {
     const struct side *out = &transform->out;
     /* NumPy has no complex type of 16-bit parts, and no bfloat16. */
+    const jitfft_type type = out->layout.type;
+    const bool is_wide = desc->precision == JITFFT_F64 || integer_bytes(type) == 4;
     struct array array = {.is_complex = out->is_complex,
-                          .precision = desc->precision == JITFFT_F64 ? JITFFT_F64 : JITFFT_F32};
+                          .precision = is_wide ? JITFFT_F64 : JITFFT_F32,
+                          .integer_bytes = out->is_complex ? 0 : integer_bytes(type)};
     choose_lengths(&array, transform, desc, input);
     const bool padded = is_padded(transform, out, &desc->out);
     const int parts = array.is_complex ? 2 : 1;
@@ -180,7 +195,7 @@ struct array fit_output(const struct transform *transform, const jitfft_desc *de
         const int64_t at = (padded ? offset_of(transform, out, i) : i) * out->step;
         for (int part = 0; part < parts; part++) {
             real_store(array.precision, array.reals, i * parts + part,
-                       real_load(desc->precision, buffer, at + part * out->to_imag));
+                       scalar_load(desc->precision, type, buffer, at + part * out->to_imag));
         }
     }
     return array;

@@ -22,12 +22,17 @@ static const struct command {
 
 static const char shape_help[] =
     "A shape is KIND:PRECISION:DIMS[:OPTION]..., such as c2c:f32:6203:batch=12.\n"
-    "  KIND       c2c, r2c or c2r\n"
+    "  KIND       c2c, r2c, c2r or r2r\n"
     "  PRECISION  f32 or f64; or f16 or bf16, which are computed in f32\n"
     "  DIMS       lengths, outermost first, such as 64x64x52\n"
     "  OPTION     batch=N  inverse  inplace  norm=backward|forward|ortho\n"
     "             skip=AXIS,...  istride=N,...  idist=N  ostride=N,...  odist=N\n"
-    "             isplit  osplit  unaligned\n";
+    "             isplit  osplit  unaligned\n"
+    "  and fused: basis=dct1..dct4|dst1..dst4,...  reduce=sum|min|max  overbatch\n"
+    "             itype=TYPE  istart=N,...  ilength=N,...  otype, ostart and olength\n"
+    "             load={EXPR}  store, product, tally and initial\n"
+    "             arrays={TYPE NAME[N], ...}  scalars={NAME, ...}\n"
+    "  TYPE       real, complex, i16, i32, ci16 or ci32\n";
 
 static void print_help(FILE *stream)
 {

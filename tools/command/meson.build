@@ -9,6 +9,7 @@ jitfft_command = executable(
   'exec.c',
   'explain.c',
   'fit.c',
+  'fused.c',
   'main.c',
   'npy.c',
   'output.c',

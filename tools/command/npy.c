@@ -174,6 +174,7 @@ static bool read_numbers(const struct stored *stored, struct array *array)
 {
     array->is_complex = stored->kind == 'c';
     const bool floating = array->is_complex || stored->kind == 'f';
+    array->integer_bytes = floating ? 0 : stored->size;
     array->precision = floating && stored->size <= 4 ? JITFFT_F32 : JITFFT_F64;
     const int parts = array->is_complex ? 2 : 1;
     size_t needed = 0;
@@ -204,11 +205,13 @@ bool npy_read(const struct contents *contents, struct array *array)
 
 void npy_write(FILE *file, const struct array *array)
 {
-    const size_t size = real_bytes(array->precision) * (array->is_complex ? 2 : 1);
+    const size_t size = array->integer_bytes ? (size_t)array->integer_bytes
+                                             : real_bytes(array->precision) << array->is_complex;
+    const int floating = array->is_complex ? 'c' : 'f';
     char header[128 + 22 * MAX_ARRAY_RANK];
     int length =
         snprintf(header, sizeof header, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
-                 native_order, array->is_complex ? 'c' : 'f', size);
+                 native_order, array->integer_bytes ? 'i' : floating, size);
     for (int axis = 0; axis < array->rank; axis++) {
         length += snprintf(header + length, sizeof header - length, "%" PRId64 ", ",
                            array->lengths[axis]);
@@ -219,5 +222,13 @@ void npy_write(FILE *file, const struct array *array)
     const int padded = (int)round_up(start + length + 1, DATA_ALIGNMENT) - start;
     (void)fprintf(file, "%s%c%c%c%c%-*s\n", magic, 1, 0, padded % 256, padded / 256, padded - 1,
                   header);
-    (void)fwrite(array->reals, size, array->elements, file);
+    if (!array->integer_bytes) {
+        (void)fwrite(array->reals, size, array->elements, file);
+    }
+    for (int64_t i = 0; array->integer_bytes && i < array->elements; i++) {
+        int32_t bits = 0;
+        scalar_store(array->precision, size == 2 ? JITFFT_I16 : JITFFT_I32, &bits, 0,
+                     real_load(array->precision, array->reals, i));
+        (void)fwrite(&bits, size, 1, file);
+    }
 }

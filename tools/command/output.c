@@ -42,12 +42,29 @@ bool output_check(const char *path, const char *input)
 {
     struct stat in;
     struct stat out;
-    if (find_file(input, STDIN_FILENO, &in) && find_file(path, STDOUT_FILENO, &out) &&
+    if (input && find_file(input, STDIN_FILENO, &in) && find_file(path, STDOUT_FILENO, &out) &&
         S_ISREG(in.st_mode) && in.st_dev == out.st_dev && in.st_ino == out.st_ino) {
         return FAILURE("the output, %s, is the input: give it another name", path);
     }
     return is_stream(path) || has_ending(path, ".npy") || has_ending(path, ".csv") ||
            FAILURE("the output's name, %s, must end in .npy or .csv", path);
+}
+
+bool outputs_are_one(const char *path, const char *other)
+{
+    const char *const paths[] = {path, other};
+    struct stat places[2];
+    const char *names[2];
+    for (int i = 0; i < 2; i++) {
+        const bool exists = find_file(paths[i], STDOUT_FILENO, &places[i]);
+        names[i] = exists ? "" : basename(paths[i]);
+        char *folder = allocate_text("%.*s.", (int)(basename(paths[i]) - paths[i]), paths[i]);
+        const bool is_known = exists || stat(folder, &places[i]) == 0;
+        free(folder);
+        REQUIRE(is_known);
+    }
+    return places[0].st_dev == places[1].st_dev && places[0].st_ino == places[1].st_ino &&
+           strcmp(names[0], names[1]) == 0;
 }
 
 /* Closes the file. If it fails, errno says why. */

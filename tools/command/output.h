@@ -10,4 +10,7 @@ bool output_check(const char *path, const char *input);
 /* The format is .npy if the name says so, and otherwise CSV. */
 bool output_write(const char *path, const struct array *array);
 
+/* Whether two names are of one file, which need not exist yet. */
+bool outputs_are_one(const char *path, const char *other);
+
 #endif

@@ -2,6 +2,7 @@
 #include "tools/command/cells.h"
 #include "tools/command/commands.h"
 #include "tools/command/fit.h"
+#include "tools/command/fused.h"
 #include "tools/command/output.h"
 
 #include <stdlib.h>
@@ -10,6 +11,7 @@
 struct job {
     jitfft_device_options options;
     struct csv_options csv;
+    struct fused fused;
     const char *shape, *input_path, *output_path;
 
     jitfft_desc desc;
@@ -41,6 +43,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &job->options;
+        state->child_inputs[1] = &job->fused;
         break;
     case ARGP_KEY_ARG:
         if (job->shape) {
@@ -64,7 +67,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         job->csv.decimal_comma = true;
         break;
     case ARGP_KEY_END:
-        if (!job->input_path) {
+        if (!job->input_path &&
+            !(job->shape && (fused_has_text(&job->fused) || strchr(job->shape, '{')))) {
             argp_error(state, "name the input, as -i FILE");
         }
         break;
@@ -84,25 +88,20 @@ static const struct argp parser = {
            "as many transforms as the file holds. `jitfft --help` describes shapes.\n\n"
            "  jitfft run -i signal.csv -o spectrum.csv\n"
            "  jitfft run r2c:f32:400:idist=160 -i audio.npy -o frames.npy\n"
-           "  jitfft run c2c:f64:64x64:inverse:norm=backward -i spectra.npy -o images.npy",
-    .children = (const struct argp_child[]){{.argp = &device_parser}, {0}},
+           "  jitfft run c2c:f64:64x64:inverse:norm=backward -i spectra.npy -o images.npy\n"
+           "  jitfft run r2c:f32:400 -i frames.npy --array w=hann.npy --load 'x * w[i]'",
+    .children = (const struct argp_child[]){{.argp = &device_parser},
+                                            {&fused_parser, .header = "Fused into the transform:"},
+                                            {0}},
 };
 
-static bool read_input(struct job *job)
-{
-    struct contents contents;
-    const bool ok =
-        contents_read(&contents, job->input_path) && array_read(&contents, &job->csv, &job->input);
-    free(contents.bytes);
-    return ok;
-}
-
+/* With no input file, the shape alone says how large the transform is. */
 static bool stage_input(struct job *job)
 {
-    REQUIRE(job->shape || desc_for_array(&job->input, &job->desc));
-    REQUIRE(fit_transform(&job->transform, &job->desc, &job->input));
+    REQUIRE(job->input_path ? fit_transform(&job->transform, &job->desc, &job->input)
+                            : transform_init_fused(&job->transform, &job->desc));
     job->staged = allocate(transform_bytes(&job->transform), 1);
-    return fit_input(&job->transform, &job->desc, &job->input, job->staged);
+    return !job->input_path || fit_input(&job->transform, &job->desc, &job->input, job->staged);
 }
 
 static bool upload(const struct job *job, void **buffer)
@@ -126,26 +125,50 @@ static bool transform_staged(struct job *job)
         memset(job->staged, 0, transform_bytes(transform));
         REQUIRE(upload(job, &job->out));
     }
-    const jitfft_args args = transform_args(transform, job->in, job->out);
-    return succeeded(jitfft_execute(job->plan, &args)) &&
+    jitfft_args args = transform_args(transform, job->in, job->out);
+    if (!job->input_path) {
+        args.in = args.in_imag = NULL;
+    }
+    REQUIRE(fused_upload(&job->fused, job->device, &transform->desc, &args));
+    const jitfft_status status = jitfft_execute(job->plan, &args);
+    if (status == JITFFT_ERROR_INVALID && !job->input_path) {
+        return FAILURE("the expressions read x, so name the input, as -i FILE");
+    }
+    return succeeded(status) &&
            succeeded(jitfft_copy(job->device, job->staged, args.out, transform->out.bytes,
                                  JITFFT_FROM_DEVICE, NULL));
 }
 
+static bool check_outputs(const struct job *job)
+{
+    const char *tallies = job->fused.tallies_path;
+    REQUIRE(output_check(job->output_path, job->input_path));
+    REQUIRE(!tallies || output_check(tallies, job->input_path));
+    return !tallies || !outputs_are_one(tallies, job->output_path) ||
+           FAILURE("the output and the tallies need two files, but both are %s", tallies);
+}
+
+static bool describe(struct job *job)
+{
+    return fused_describe(&job->fused, job->output_path, &job->desc) &&
+           transform_init_fused(&job->transform, &job->desc);
+}
+
 static bool run(struct job *job)
 {
-    if (job->shape) {
-        REQUIRE(succeeded(jitfft_shape_parse(job->shape, &job->desc)));
-        REQUIRE(transform_init(&job->transform, &job->desc));
-    }
-    REQUIRE(output_check(job->output_path, job->input_path));
-    REQUIRE(read_input(job));
-    if (!stage_input(job)) {
+    REQUIRE(!job->shape ||
+            (succeeded(jitfft_shape_parse(job->shape, &job->desc)) && describe(job)));
+    REQUIRE(check_outputs(job));
+    REQUIRE(!job->input_path || array_load(job->input_path, &job->csv, &job->input));
+    const bool is_described =
+        job->shape || (desc_for_array(&job->input, &job->desc) && describe(job));
+    if (!is_described || !stage_input(job)) {
         return FAILURE("%s: %s", job->input_path, failure_reason());
     }
     REQUIRE(transform_staged(job));
     job->output = fit_output(&job->transform, &job->desc, &job->input, job->staged);
-    return output_write(job->output_path, &job->output);
+    return output_write(job->output_path, &job->output) &&
+           fused_finish(&job->fused, job->device, &job->transform.desc);
 }
 
 int command_run(int argc, char **argv)
@@ -154,6 +177,7 @@ int command_run(int argc, char **argv)
     options_parse(&parser, argc, argv, &job);
     const int status = exit_status(run(&job));
     jitfft_plan_destroy(job.plan);
+    fused_free(&job.fused, job.device);
     jitfft_buffer_destroy(job.device, job.out);
     jitfft_buffer_destroy(job.device, job.in);
     jitfft_device_close(job.device);

@@ -82,6 +82,39 @@ void real_store(jitfft_precision precision, void *array, int64_t index, double v
     }
 }
 
+int integer_bytes(jitfft_type type)
+{
+    static const int bytes[] = {
+        [JITFFT_I16] = 2, [JITFFT_I32] = 4, [JITFFT_COMPLEX_I16] = 2, [JITFFT_COMPLEX_I32] = 4};
+    return bytes[type];
+}
+
+size_t scalar_size(jitfft_precision precision, jitfft_type type)
+{
+    return integer_bytes(type) ? (size_t)integer_bytes(type) : real_bytes(precision);
+}
+
+double scalar_load(jitfft_precision precision, jitfft_type type, const void *array, int64_t index)
+{
+    if (!integer_bytes(type)) {
+        return real_load(precision, array, index);
+    }
+    return integer_bytes(type) == 2 ? ((const int16_t *)array)[index]
+                                    : ((const int32_t *)array)[index];
+}
+
+void scalar_store(jitfft_precision precision, jitfft_type type, void *array, int64_t index,
+                  double value)
+{
+    if (integer_bytes(type) == 2) {
+        ((int16_t *)array)[index] = (int16_t)value;
+    } else if (integer_bytes(type) == 4) {
+        ((int32_t *)array)[index] = (int32_t)value;
+    } else {
+        real_store(precision, array, index, value);
+    }
+}
+
 double real_round(jitfft_precision precision, double value)
 {
     switch (precision) {

@@ -27,8 +27,12 @@ static struct side make_side(const struct transform *transform, const jitfft_lay
                              bool is_complex, size_t extent, size_t split_bytes)
 {
     const jitfft_desc *desc = &transform->desc;
+    const bool is_reduced = layout == &desc->out && output_is_reduced(desc);
+    if (layout->type) {
+        is_complex = layout->type == JITFFT_COMPLEX || layout->type >= JITFFT_COMPLEX_I16;
+    }
     struct side side = {.is_complex = is_complex,
-                        .elements = desc->batch,
+                        .elements = is_reduced && desc->over_batch ? 1 : desc->batch,
                         .layout = *layout,
                         .step = is_complex ? 2 : 1,
                         .to_imag = 1,
@@ -36,17 +40,20 @@ static struct side make_side(const struct transform *transform, const jitfft_lay
     for (int axis = 0; axis < transform->rank; axis++) {
         const bool halved = is_complex && desc->kind != JITFFT_C2C && axis == transform->last_axis;
         side.lengths[axis] = halved ? desc->n[axis] / 2 + 1 : desc->n[axis];
+        if (layout->type) {
+            side.lengths[axis] = is_reduced && !desc->over_batch ? 1 : layout->length[axis];
+        }
         side.elements *= side.lengths[axis];
     }
     if (is_complex && layout->split) {
         side.step = 1;
-        side.to_imag = (int64_t)(split_bytes / real_bytes(desc->precision));
+        side.to_imag = (int64_t)(split_bytes / scalar_size(desc->precision, layout->type));
         side.bytes += split_bytes;
     }
     return side;
 }
 
-bool transform_init(struct transform *transform, const jitfft_desc *desc)
+bool transform_init_fused(struct transform *transform, const jitfft_desc *desc)
 {
     size_t in_extent = 0;
     size_t out_extent = 0;
@@ -66,6 +73,13 @@ bool transform_init(struct transform *transform, const jitfft_desc *desc)
     transform->out = make_side(transform, &transform->desc.out, desc->kind != JITFFT_C2R,
                                out_extent, split_bytes);
     return true;
+}
+
+bool transform_init(struct transform *transform, const jitfft_desc *desc)
+{
+    return transform_init_fused(transform, desc) &&
+           (!transform->desc.in.type ||
+            FAILURE("only plain transforms can be checked, and this is fused"));
 }
 
 size_t transform_bytes(const struct transform *transform)
@@ -88,7 +102,9 @@ size_t transform_floor_bytes(const struct transform *transform)
 
 static void *imaginary_array(const struct side *side, jitfft_precision precision, void *buffer)
 {
-    return side->layout.split ? (char *)buffer + side->to_imag * real_bytes(precision) : NULL;
+    return side->layout.split
+               ? (char *)buffer + side->to_imag * scalar_size(precision, side->layout.type)
+               : NULL;
 }
 
 jitfft_args transform_args(const struct transform *transform, void *in, void *out)

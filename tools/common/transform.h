@@ -29,7 +29,16 @@ int desc_rank(const jitfft_desc *desc);
 /* The last axis that is transformed, or -1. */
 int desc_last_axis(const jitfft_desc *desc);
 
+/* For the tools that check a transform against its definition, and so take only plain ones. */
 bool transform_init(struct transform *transform, const jitfft_desc *desc);
+
+bool transform_init_fused(struct transform *transform, const jitfft_desc *desc);
+
+/* Whether the output holds only what the stored values reduce to. */
+static inline bool output_is_reduced(const jitfft_desc *desc)
+{
+    return desc->reduce && !desc->tally[0];
+}
 
 /* The bytes of a buffer that can hold either side. */
 size_t transform_bytes(const struct transform *transform);
