@@ -107,6 +107,7 @@ static void add_part(struct fuser *f, const struct part *part, const struct sche
         struct kernel *kernel = &whole->kernels[whole->program.launch_count];
         struct launch *launch = &whole->program.launches[whole->program.launch_count++];
         *kernel = planned->kernels[i];
+        kernel->lookahead *= kernel->sweep_count == 1 || planned->route == whole->route;
         fuse_kernel(f, kernel, pass);
         pass += kernel->sweep_count;
         *launch = planned->program.launches[i];
@@ -127,6 +128,7 @@ static struct schedule *start_whole(struct arena *arena, const struct parts *par
     struct schedule *whole = NEW(arena, struct schedule);
     whole->problem = first->problem;
     whole->profile = first->profile;
+    whole->route = first->route;
     whole->kernels = NEW_ARRAY(arena, struct kernel, MAX_LAUNCHES);
     whole->maps = NEW(arena, struct maps);
     whole->maps->known.arena = whole->tables.known.arena = arena;
