@@ -8,6 +8,7 @@ add_test_setup(
     'LSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'leaks.supp',
     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
   },
+  timeout_multiplier: get_option('b_sanitize') == 'none' ? 1 : 4,
   is_default: true,
 )
 

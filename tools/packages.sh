@@ -8,7 +8,7 @@ declare -rA groups=(
         opencl-c-headers libclc-19 libclc-19-dev'
     [test]='libcmocka-dev libfftw3-dev python3 python3-numpy python3-pytest g++ cmake git xz-utils
         ocl-icd-opencl-dev pocl-opencl-icd oclgrind libamdhip64-dev
-            clang-19 libclang-rt-19-dev'
+        clang-19 libclang-rt-19-dev'
     [cross]='gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user'
     [lint]='clang-format-19 clang-tidy-19 shellcheck black flake8 mypy groff-base'
 )

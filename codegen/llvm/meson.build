@@ -38,7 +38,7 @@ compiler = executable(
     'emit.c',
     'host.c',
     'host_access.c',
-  'host_branches.c',
+    'host_branches.c',
     'host_order.c',
     'host_patterns.c',
     'host_permute.c',

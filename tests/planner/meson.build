@@ -6,5 +6,5 @@ foreach name : ['butterflies', 'descriptions', 'maps', 'schedules']
     link_with: core,
     dependencies: system_libraries + [dependency('cmocka')],
   )
-  test(name, program, suite: 'planner')
+  test(name, program, suite: 'planner', timeout: 300)
 endforeach
