@@ -14,6 +14,9 @@ enum {
     OWN_CACHE = 28 * 1024, /* what a unit caches even when all its local memory is in use */
 };
 
+/* The seconds that a command takes under OpenCL beyond those of a launch. */
+static const double opencl_command = 4e-6;
+
 const struct model fitted_model = {
 #define X(name, value) .name = (value),
     COEFFICIENTS(X)
@@ -139,6 +142,8 @@ struct estimate estimate_launch(const struct model *m, const struct profile *pro
     e.seconds =
         sqrt(sqrt(sum)) +
         (m->fetch * load->code + (load->chain_bytes > 0 ? m->chain_launch : launch)) / hertz;
+    /* Counters are zeroed by a command of their own. */
+    e.seconds += profile->is_opencl * opencl_command * (load->chain_bytes > 0 ? 2 : 1);
     return e;
 }
 
