@@ -10,8 +10,7 @@ enum {
     LOCAL_RESERVE = 1024, /* of a GPU's local memory, for each block */
     LOCAL_STEP = 128,
     RESERVE_STEP = 32 * 1024, /* in which a unit trades local memory for cache */
-    LINE = 128,
-    OWN_CACHE = 28 * 1024, /* what a unit caches even when all its local memory is in use */
+    OWN_CACHE = 28 * 1024,    /* what a unit caches even when all its local memory is in use */
 };
 
 /* The seconds that a command takes under OpenCL beyond those of a launch. */
@@ -163,7 +162,8 @@ struct estimate settle_residency(const struct model *model, const struct profile
             *load = fewer;
         }
     }
-    if (profile->target == TARGET_NVPTX && load->data_bytes > profile->shared_cache) {
+    if (profile->target == TARGET_NVPTX && load->data_bytes > profile->shared_cache &&
+        load->chain_bytes == 0) {
         load->prefetches = 1;
         const struct estimate estimate = estimate_launch(model, profile, load);
         load->prefetches = estimate.seconds < best.seconds;

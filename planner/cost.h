@@ -54,14 +54,14 @@ struct load {
     X(fetch, 0.5)                                                                                  \
     X(load_round, 1100)                                                                            \
     X(cached_round, 200)                                                                           \
-    X(prefetched, 0.6)                                                                             \
-    X(prefetch_turn, 1)                                                                            \
-    X(cache_prefetch, 0.15)                                                                        \
+    X(prefetched, 0.3)                                                                             \
+    X(prefetch_turn, 0.5)                                                                          \
+    X(cache_prefetch, 0.03)                                                                        \
     X(spill_scale, 1)                                                                              \
     X(local_round, 25)                                                                             \
     X(barrier, 20)                                                                                 \
-    X(crossing, 2000)                                                                              \
-    X(member, 400)                                                                                 \
+    X(crossing, 1200)                                                                              \
+    X(member, 250)                                                                                 \
     X(block_start, 100)                                                                            \
     X(link, 800)                                                                                   \
     X(spare_block, 2000)                                                                           \

@@ -58,9 +58,13 @@ static void add_draft(struct search *s, const struct route *route, const struct 
 static void try_route(struct search *s, const struct route *route)
 {
     struct tilings *tilings = NEW_ARRAY(s->brief.arena, struct tilings, route->pass_count);
-    for (int pass = 0; pass < route->pass_count; pass++) {
+    for (int i = 0; i < route->pass_count; i++) {
+        const int pass = (route->chain.first + i) % route->pass_count; /* likeliest to fail first */
         tilings[pass] = (s->brief.profile->target == TARGET_HOST ? find_cpu_tilings : find_tilings)(
             &s->brief, route, &route->passes[pass], s->wanted);
+        if (tilings[pass].overall.count == 0) {
+            return;
+        }
     }
     const bool is_chain = route->chain.count > 0;
     for (int threads = 0; threads < (is_chain ? THREAD_COUNTS : 1); threads++) {
@@ -81,22 +85,17 @@ static bool outgrows_cache(const struct brief *brief)
 
 static void try_clusters(struct search *s, const struct cuts *cuts, struct stretch passes)
 {
-    static const int sizes[] = {16, 12, 10, 8, 6, 5, 4, 3, 2};
     const struct brief *brief = &s->brief;
     /* Small shares only serve to give more units work. */
     const int64_t least_share =
         outgrows_cache(brief) ? brief->profile->block_local / 10 : SMALLEST_SHARE;
-    for (int i = 0; i < COUNT_OF(sizes); i++) {
-        passes.members = sizes[i];
-        if (sizes[i] > brief->profile->cluster_blocks) {
-            continue;
-        }
+    for (passes.members = brief->profile->cluster_blocks; passes.members > 1; passes.members--) {
         const struct route *route = lay_route(brief->arena, brief->problem, cuts, passes);
         if (!route ||
-            route->group_bytes > (int64_t)sizes[i] * brief->profile->block_local * 2 / 3) {
+            route->group_bytes > (int64_t)passes.members * brief->profile->block_local * 2 / 3) {
             return;
         }
-        if (route->group_bytes >= sizes[i] * least_share) {
+        if (route->group_bytes >= passes.members * least_share) {
             try_route(s, route);
         }
     }

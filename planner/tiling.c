@@ -13,6 +13,8 @@ enum {
     MOST_REPEATS = 4,   /* butterflies of a stage for a thread, unless threads run out */
 };
 
+static const double LEAST_FILLED = 0.88; /* of a cluster's tiles */
+
 static const int radix_caps[] = {8, 12, 16, 20, 26, 32, 42, 50, 64};
 static const int warp_counts[THREAD_COUNTS] = {1,  2,  3,  4,  5,  6,  7,  8,
                                                10, 12, 14, 16, 20, 24, 28, 32};
@@ -166,8 +168,8 @@ static bool is_scattered(const struct search *s, enum side side)
         run *= adjoins ? stage->sizes[i] : 1;
     }
     const bool is_torn = side == SIDE_FREQUENCY && tile_halves(&s->tile) && !s->pass->is_transposed;
-    return stage->action != ACTION_COPY && !s->is_strided[side] && !s->pass->sides[side]->host &&
-           !pass_consumes(s->pass, side) && (is_torn || run * s->point_bytes < GOOD_RUN);
+    return stage->action != ACTION_COPY && !s->is_strided[side] && !pass_consumes(s->pass, side) &&
+           (is_torn || (!s->pass->sides[side]->host && run * s->point_bytes < GOOD_RUN));
 }
 
 static void try_copies(struct search *s)
@@ -243,21 +245,26 @@ static bool is_new(struct search *s)
     return intern(&s->tried, s->choice.pieces, size)->number++ == 0;
 }
 
-/* Gives each member of the cluster an equal tile, cutting the outer loops first. */
-static void try_shares(struct search *s)
+/* Gives each member of the cluster an equal tile, cutting the outer loops first. The chunk of the
+ * innermost is a multiple of `step`. */
+static void try_shares(struct search *s, int step)
 {
     const enum side side = s->pass->sides[SIDE_FREQUENCY]->host ? SIDE_TIME : SIDE_FREQUENCY;
     int64_t parts = s->pass->members;
+    double filled = 1.0 / s->pass->members;
     for (int at = 0; at < s->pass->piece_count; at++) {
         s->choice.pieces[at].chunk = 1;
     }
     for (int i = s->loop_count - 1; i >= 0; i--) {
         const int64_t length = s->pass->pieces[s->loops[side][i]].length;
-        const int64_t chunk = ceil_div(length, parts);
+        const int64_t chunk = min64(round_up(ceil_div(length, parts), i == 0 ? step : 1), length);
         s->choice.pieces[s->loops[side][i]].chunk = (int)chunk;
         parts /= ceil_div(length, chunk);
+        filled *= (double)length / (double)chunk;
     }
-    try_orders(s);
+    if (filled >= LEAST_FILLED && is_new(s)) {
+        try_orders(s);
+    }
 }
 
 static void try_widths(struct search *s, int64_t points)
@@ -374,7 +381,8 @@ struct tilings find_tilings(struct brief *brief, const struct route *route, cons
                 continue;
             }
             if (pass->members) {
-                try_shares(s);
+                try_shares(s, 1);
+                try_shares(s, SECTOR / s->point_bytes);
             } else {
                 try_widths(s, points);
             }

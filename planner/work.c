@@ -6,8 +6,6 @@
 #include <math.h>
 
 enum {
-    SECTOR = 32,
-    LINE = 128,
     PAGE = 2 << 20,
     POINTS_IN_FLIGHT = 16, /* f32 points that a thread should load at once */
 };

@@ -5,6 +5,11 @@
 #include "planner/butterfly.h"
 #include "planner/tile.h"
 
+enum {
+    SECTOR = 32, /* bytes, in which global memory is moved */
+    LINE = 128,  /* and cached */
+};
+
 /* What every part of the planner works for, and shares. */
 struct brief {
     struct arena *arena;
