@@ -81,6 +81,12 @@ static bool is_right_call(const struct ir_instruction *call, const enum ir_type 
            (ir_is_real(type) || (call->integer == IR_DIVIDE && ir_is_integer(type)));
 }
 
+static bool holds_constant(enum ir_type type, int64_t integer)
+{
+    return type == IR_I64 || ir_is_real(type) || (type == IR_I32 && integer == (int32_t)integer) ||
+           (type == IR_BOOL && (uint64_t)integer <= 1);
+}
+
 static bool has_right_types(const struct ir_kernel *kernel,
                             const struct ir_instruction *instruction, const enum ir_type *types)
 {
@@ -90,9 +96,7 @@ static bool has_right_types(const struct ir_kernel *kernel,
     const bool same_two = types[0] == type && types[1] == type;
     switch ((enum ir_operation)instruction->operation) {
     case IR_CONSTANT:
-        return type == IR_I64 || ir_is_real(type) ||
-               (type == IR_I32 && instruction->integer == (int32_t)instruction->integer) ||
-               (type == IR_BOOL && (uint64_t)instruction->integer <= 1);
+        return holds_constant(type, instruction->integer);
     case IR_THREAD:
     case IR_BLOCK:
         return type == IR_I32;

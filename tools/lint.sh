@@ -27,6 +27,6 @@ sources '*.c' | while IFS= read -r -d '' file; do
     if grep -qF "/$file\"" "$build/compile_commands.json"; then
         printf '%s\0' "$file"
     fi
-done | xargs -0 -P "$(nproc)" -n 4 clang-tidy-19 -p "$build" --quiet 2>&1 |
+done | xargs -0 -P "$(nproc)" -n 1 clang-tidy-19 -p "$build" --quiet 2>&1 |
     { grep -Ev '^[0-9]+ warnings? generated|^\[[0-9]+/[0-9]+\] ' || true; }
 echo "The linters found nothing."
