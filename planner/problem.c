@@ -162,6 +162,6 @@ void problem_mind_small_batch(struct problem *problem, int64_t batch)
 {
     if (problem->has_batch && batch <= 8) {
         struct axis *loop = &problem->axes[problem->count - 1];
-        loop->length = min64(loop->length, batch <= 4 ? 3 : 8);
+        loop->length = min64(loop->length, batch);
     }
 }

@@ -17,6 +17,7 @@ struct transfer {
     const struct host *h;
     bool is_load, streams;
     enum ir_type storage;
+    LLVMValueRef array;
     LLVMValueRef start; /* the address of column 0 at index 0 */
     LLVMValueRef index;
     const struct pattern *pattern; /* of the index, if it has one */
@@ -199,7 +200,9 @@ static void access_whole_chunks(const struct transfer *t, const struct cover *co
     const bool streams = can_stream(t, cover);
     struct branch branch = {0};
     if (streams) {
-        branch = open_branch(l, is_aligned(t->h, cover->chunks[0].address, bytes), true);
+        LLVMValueRef may = LLVMBuildAnd(l->builder, is_aligned(t->h, t->array, LINE_BYTES),
+                                        is_aligned(t->h, cover->chunks[0].address, bytes), "");
+        branch = open_branch(l, may, true);
         for (int i = 0; i < cover->chunk_count; i++) {
             LLVMValueRef store = LLVMBuildStore(l->builder, chunks[i], cover->chunks[i].address);
             LLVMSetAlignment(store, bytes);
@@ -406,6 +409,7 @@ static struct transfer start_transfer(const struct host *h, const struct ir_inst
         .streams =
             h->streams && access->access.hint == IR_STREAMING && access->operation != IR_LOAD,
         .storage = access->access.storage,
+        .array = h->l->buffers[access->access.buffer],
         .index = as_vector(h, h->l->values[access->operands[IR_INDEX]]),
         .pattern = h->patterns[access->operands[IR_INDEX]],
         .mask = mask_with(h, access->operands[IR_PREDICATE]),
@@ -413,7 +417,7 @@ static struct transfer start_transfer(const struct host *h, const struct ir_inst
     const ir_value predicate = access->operands[IR_PREDICATE];
     t.is_predicated = predicate && is_vector(h->l->values[predicate]);
     t.is_predicated |= !t.mask.possible;
-    t.start = advance(&t, h->l->buffers[access->access.buffer], access->integer);
+    t.start = advance(&t, t.array, access->integer);
     return t;
 }
 
@@ -458,8 +462,7 @@ void lower_host_prefetch(const struct host *h, const struct ir_instruction *pref
             LLVMValueRef address =
                 address_of(&t, &(struct scalar){.position = t.pattern->offsets[lane]});
             if (t.streams) {
-                LLVMValueRef array = h->l->buffers[prefetch->access.buffer];
-                address = LLVMBuildSelect(h->l->builder, is_aligned(h, array, LINE_BYTES),
+                address = LLVMBuildSelect(h->l->builder, is_aligned(h, t.array, LINE_BYTES),
                                           LLVMGetParam(h->l->function, 0), address, "");
             }
             /* For reading, into the second-level cache, as data. */

@@ -59,7 +59,14 @@ static int64_t alignment_of(const struct tile *tile, enum side side, int element
 
 static bool stores_whole_vectors(const struct tile *tile, enum side side, int element)
 {
-    return tile->lane_digit != NO_DIGIT && tile->lanes.count * element >= CACHE_LINE &&
+    if (tile->lane_digit == NO_DIGIT) {
+        return false;
+    }
+    const struct digit *lane = &tile->digits[tile->lane_digit];
+    const struct piece *piece = &tile->pass->pieces[lane->piece];
+    const int64_t length = lane->kind == DIGIT_LOOP ? piece->length : lane->radix;
+    const bool is_masked = digit_stride(tile, lane, side) == 1 && length % tile->lanes.count != 0;
+    return !is_masked && tile->lanes.count * element >= CACHE_LINE &&
            alignment_of(tile, side, element, CACHE_LINE) == CACHE_LINE;
 }
 
@@ -421,7 +428,7 @@ struct estimate estimate_on_cpu(struct brief *brief, const struct route *route,
 #define X(name, nanoseconds) estimate.memory += 1e-9 * (nanoseconds) * c.work.name;
     MEMORY_COSTS(X)
 #undef X
-    estimate.seconds = hypot(estimate.issue, estimate.memory);
+    estimate.seconds = estimate.issue + estimate.memory;
     /* The plan serves one thread and many, which a few large tiles would leave idle. */
     const double idle = 1 - fmin(c.tiles / brief->profile->units, 1);
     estimate.seconds *= 1 + IDLE_CORES * idle * misses(c.data_bytes, SHARED_WORK);

@@ -7,48 +7,48 @@
 /* X(name, nanoseconds for each), fitted to a survey of an AMD Zen 5. First what keeps a core busy.
  */
 #define CORE_COSTS(X)                                                                              \
-    X(launches, 5.83)                                                                              \
-    X(stages, 0.435) /* of each tile, which must drain before the next can start */                \
-    X(rounds, 0.442)                                                                               \
-    X(arithmetic, 0.09)                                                                            \
-    X(shuffles, 0.0999)                                                                            \
-    X(narrow_shuffles, 0.0652) /* of less than the widest vectors */                               \
-    X(loads, 0.0509)                                                                               \
-    X(stores, 0.0148)                                                                              \
-    X(spills, 0.162)                                                                               \
-    X(masked_loads, 0.16)                                                                          \
-    X(masked_stores, 0.0222)                                                                       \
-    X(split_loads, 0.0503) /* across two lines of the cache */                                     \
-    X(split_stores, 0.0676)                                                                        \
-    X(scattered, 0.268)    /* accesses of single points */                                         \
-    X(forked, 1)           /* points whose lanes go two ways */                                    \
-    X(indices, 0.044)      /* that take arithmetic or a look-up of their own */                    \
-    X(instructions, 0.073) /* in loops that are too long for the decoded cache */                  \
-    X(l2_local_lines, 0.142)                                                                       \
-    X(wide_local_lines, 0.2) /* in stages of more points than a cache has ways */                  \
-    X(wide_l2_lines, 0.2)    /* likewise, of arrays */                                             \
-    X(wide_lines, 0.5)                                                                             \
-    X(l3_local_lines, 0.182)                                                                       \
-    X(l2_table_lines, 0.181)                                                                       \
-    X(l3_table_lines, 0.483)                                                                       \
-    X(l2_lines, 0.0259)        /* of arrays */                                                     \
-    X(crowded_lines, 0.567)    /* whose strides put them into few sets of a cache */               \
-    X(evicted_lines, 1.22)     /* prefetched, and lost again before their use */                   \
-    X(exposed_l3_lines, 0.152) /* not prefetched */                                                \
-    X(exposed_lines, 1.91)     /* likewise, of memory */                                           \
-    X(exposed_runs, 0.807)                                                                         \
-    X(prefetches, 0.377)
+    X(launches, 5.63)                                                                              \
+    X(stages, 1.17) /* of each tile, which must drain before the next can start */                 \
+    X(rounds, 0.478)                                                                               \
+    X(arithmetic, 0.0955)                                                                          \
+    X(shuffles, 0.0733)                                                                            \
+    X(narrow_shuffles, 0.0464) /* of less than the widest vectors */                               \
+    X(loads, 0.00562)                                                                              \
+    X(stores, 0.00346)                                                                             \
+    X(spills, 0.136)                                                                               \
+    X(masked_loads, 0.173)                                                                         \
+    X(masked_stores, 0.0408)                                                                       \
+    X(split_loads, 0.0884) /* across two lines of the cache */                                     \
+    X(split_stores, 0.104)                                                                         \
+    X(scattered, 0.274)     /* accesses of single points */                                        \
+    X(forked, 0.728)        /* points whose lanes go two ways */                                   \
+    X(indices, 0.131)       /* that take arithmetic or a look-up of their own */                   \
+    X(instructions, 0.0531) /* in loops that are too long for the decoded cache */                 \
+    X(l2_local_lines, 0.181)                                                                       \
+    X(wide_local_lines, 0.293) /* in stages of more points than a cache has ways */                \
+    X(wide_l2_lines, 0.0262)   /* likewise, of arrays */                                           \
+    X(wide_lines, 0.316)                                                                           \
+    X(l3_local_lines, 0.0893)                                                                      \
+    X(l2_table_lines, 0.0126)                                                                      \
+    X(l3_table_lines, 0.0454)                                                                      \
+    X(l2_lines, 0.0779)         /* of arrays */                                                    \
+    X(crowded_lines, 0.643)     /* whose strides put them into few sets of a cache */              \
+    X(evicted_lines, 0.849)     /* prefetched, and lost again before their use */                  \
+    X(exposed_l3_lines, 0.0349) /* not prefetched */                                               \
+    X(exposed_lines, 2.53)      /* likewise, of memory */                                          \
+    X(exposed_runs, 0.0871)                                                                        \
+    X(prefetches, 0.0878)
 
-/* And what goes on beside it. */
+/* And then what the shared cache and memory add. */
 #define MEMORY_COSTS(X)                                                                            \
-    X(l3_lines, 0.127)                                                                             \
-    X(l3_runs, 0.356)    /* of neighbouring lines */                                               \
-    X(read_lines, 0.673) /* of memory */                                                           \
-    X(written_lines, 4.67)                                                                         \
-    X(streamed_lines, 3.59)                                                                        \
-    X(read_runs, 9.17)                                                                             \
-    X(written_runs, 0.84)                                                                          \
-    X(torn_lines, 0.13) /* of memory, written by stores that are split or masked */
+    X(l3_lines, 0.0226)                                                                            \
+    X(l3_runs, 0.0967)   /* of neighbouring lines */                                               \
+    X(read_lines, 0.382) /* of memory */                                                           \
+    X(written_lines, 2.48)                                                                         \
+    X(streamed_lines, 1.03)                                                                        \
+    X(read_runs, 0.798)                                                                            \
+    X(written_runs, 0.227)                                                                         \
+    X(torn_lines, 0.0393) /* of memory, written by stores that are split or masked */
 
 #define CPU_COSTS(X) CORE_COSTS(X) MEMORY_COSTS(X)
 

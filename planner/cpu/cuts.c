@@ -8,6 +8,7 @@
 
 enum {
     LARGEST_DIRECT = 61,
+    LARGEST_EASY = 13,  /* a larger prime may do better as a convolution */
     MOST_WAYS = 16,     /* to split one line */
     MOST_FACTORS = 4,   /* of one line */
     EASY_LENGTH = 1024, /* of a pass that takes a vector of lines through the second-level cache */
@@ -111,12 +112,18 @@ static void list_ways(struct search *s, int axis)
 {
     const int64_t length = s->problem->axes[axis].length;
     const int64_t smooth = smooth_part(length, LARGEST_DIRECT);
+    const int64_t easy = smooth_part(length, LARGEST_EASY);
     add_splits(s, axis, (struct line){smooth, length / smooth, false});
+    if (easy < smooth && smooth == length) {
+        const int64_t hard = largest_prime_factor(length);
+        add_splits(s, axis, (struct line){length / hard, hard, false});
+    }
+    /* One convolution of the whole length fills the lanes where a short factor would not. */
+    if (easy < length && s->problem->rank == 1 && largest_prime_factor(length) < length) {
+        add_splits(s, axis, (struct line){1, length, false});
+    }
     if (smooth == length) {
         return;
-    }
-    if (smooth > 1 && s->problem->rank == 1) {
-        add_splits(s, axis, (struct line){1, length, false});
     }
     if (length > EASY_LENGTH * (s->problem->rank == 1 ? 4 : 1) || s->ways[axis].count == 0) {
         const bool only_half = axis == 0 && problem_needs_half(s->problem);

@@ -4,7 +4,7 @@
 #include "planner/cpu/places.h"
 
 enum {
-    LEAST_DISTANCE = 4 << 10, /* bytes ahead */
+    LEAST_DISTANCE = 6 << 10, /* bytes ahead */
     LARGE_TILE = 64 << 10,    /* bytes of a side: the cache has no room for two of each */
     BURST = 4,                /* lines that share the arithmetic of their address */
 };

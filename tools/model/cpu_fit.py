@@ -39,11 +39,8 @@ class Survey:
         self.runs, self.work = table[:, 0].astype(int), table[:, 1:]
         self.best = np.array([self.seconds[self.shapes == shape].min() for shape in self.shapes])
 
-    def predict(self, costs: Array, core_count: int) -> Array:
-        """As estimate_on_cpu() does."""
-        parts = 1e-9 * self.work * costs
-        launches = np.hypot(parts[:, :core_count].sum(1), parts[:, core_count:].sum(1))
-        return np.bincount(self.runs, launches).astype(float)
+    def predict(self, costs: Array) -> Array:
+        return np.bincount(self.runs, 1e-9 * self.work @ costs).astype(float)
 
     def errors(self, predicted: Array) -> Array:
         errors = np.log(predicted / self.seconds)
@@ -64,11 +61,11 @@ class Survey:
         )
 
 
-def fit(survey: Survey, start: Array, core_count: int) -> Array:
+def fit(survey: Survey, start: Array) -> Array:
     """Damped Gauss-Newton steps on the logarithms of the costs."""
 
     def errors(shift: Array) -> Array:
-        predicted = survey.predict(start * np.exp(shift), core_count)
+        predicted = survey.predict(start * np.exp(shift))
         return np.concatenate([survey.errors(predicted), PRIOR * shift])
 
     shift = np.zeros(len(start))
@@ -85,12 +82,11 @@ def main() -> None:
     header = Path(sys.argv[1])
     text = header.read_text()
     names, values = zip(*COST.findall(text))
-    core_count = len(COST.findall(text[: text.index("#define MEMORY_COSTS")]))
     survey = Survey(sys.argv[2:], list(names))
     start = np.array(values, dtype=float)
-    costs = fit(survey, start, core_count)
-    print("before:", survey.report(survey.predict(start, core_count)))
-    print("after: ", survey.report(survey.predict(costs, core_count)))
+    costs = fit(survey, start)
+    print("before:", survey.report(survey.predict(start)))
+    print("after: ", survey.report(survey.predict(costs)))
     fitted = dict(zip(names, costs))
     header.write_text(COST.sub(lambda cost: f"X({cost[1]}, {fitted[cost[1]]:.3g})", text))
 
