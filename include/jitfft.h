@@ -274,8 +274,8 @@ JITFFT_API jitfft_status jitfft_execute(const jitfft_plan *plan, const jitfft_ar
  * the job, and at most a few counters for f32 or f64 C2C of smooth lengths out of place. */
 JITFFT_API size_t jitfft_plan_scratch_size(const jitfft_plan *plan);
 
-/* The same before planning. It compiles nothing and takes no device memory. Tuning the shape
- * afterwards can change it. */
+/* The same before planning. It compiles nothing and takes no device memory. The plan's own
+ * figure can differ, after tuning or where the device cannot launch what was first planned. */
 JITFFT_API jitfft_status jitfft_scratch_size(jitfft_device *device, const jitfft_desc *desc,
                                              size_t *bytes);
 

@@ -11,7 +11,7 @@ enum {
 };
 
 struct block_limits {
-    int32_t threads, local_bytes;
+    int32_t threads, local_bytes, cluster_blocks;
 };
 
 /* A launch with its batch settled. */

@@ -8,6 +8,7 @@
 enum {
     DEFAULT_SHARED_BYTES = 48 << 10, /* a kernel must ask for more */
     PORTABLE_CLUSTER_BLOCKS = 8,     /* likewise */
+    CLUSTER_DRIVER = 12010,          /* the first to assemble our kernels with clusters */
 };
 
 struct cuda {
@@ -37,6 +38,43 @@ static void switch_back(const struct visit *visit)
     (void)cuda_driver.cuCtxPopCurrent(&(void *){NULL});
 }
 
+/* `attributes` has room for the cluster's size and one more. */
+static struct cuda_launch_config configure(const struct launch *launch, int32_t blocks,
+                                           struct cuda_launch_attribute *attributes)
+{
+    attributes[0] = (struct cuda_launch_attribute){NV_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                                   {(unsigned)launch->cluster_blocks, 1, 1}};
+    return (struct cuda_launch_config){
+        .grid = {(unsigned)blocks, 1, 1},
+        .block = {(unsigned)launch->threads, 1, 1},
+        .shared_bytes = (unsigned)launch->local_bytes,
+        .attributes = attributes,
+        .attribute_count = launch->cluster_blocks > 1,
+    };
+}
+
+/* A slice of a card may have too few multiprocessors for a cluster that the whole card holds. */
+static jitfft_status try_cluster(struct gpu_kernel *kernel, const struct launch *launch)
+{
+    struct cuda_launch_attribute attributes[2];
+    const struct cuda_launch_config config = configure(launch, launch->cluster_blocks, attributes);
+    int count = 0;
+    const int result = cuda_driver.cuOccupancyMaxActiveClusters(&count, kernel->function, &config);
+    if (result != NVDA_ERROR_INVALID_CLUSTER_SIZE) {
+        TRY(cuda_status(result, "cuOccupancyMaxActiveClusters"));
+    }
+    if (result != NVDA_SUCCESS || count == 0) {
+        kernel->most_cluster_blocks = launch->cluster_blocks / 2;
+    }
+    return JITFFT_OK;
+}
+
+static struct block_limits cuda_limits(const void *loaded)
+{
+    const struct gpu_kernel *kernel = loaded;
+    return (struct block_limits){INT32_MAX, INT32_MAX, kernel->most_cluster_blocks};
+}
+
 static jitfft_status prepare_kernel(struct gpu_kernel *kernel, const struct launch *launch)
 {
     if (launch->local_bytes > DEFAULT_SHARED_BYTES) {
@@ -51,7 +89,8 @@ static jitfft_status prepare_kernel(struct gpu_kernel *kernel, const struct laun
         TRY(CUDA(cuFuncSetAttribute, kernel->function,
                  NV_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1));
     }
-    return JITFFT_OK;
+    kernel->most_cluster_blocks = INT32_MAX;
+    return launch->cluster_blocks > 1 ? try_cluster(kernel, launch) : JITFFT_OK;
 }
 
 static jitfft_status launch_step(const struct step *step, bool may_start_early, void *stream,
@@ -59,17 +98,8 @@ static jitfft_status launch_step(const struct step *step, bool may_start_early, 
 {
     const struct launch *launch = step->launch;
     struct cuda_launch_attribute attributes[2];
-    struct cuda_launch_config config = {
-        .grid = {(unsigned)step->blocks, 1, 1},
-        .block = {(unsigned)launch->threads, 1, 1},
-        .shared_bytes = (unsigned)launch->local_bytes,
-        .stream = stream,
-        .attributes = attributes,
-    };
-    if (launch->cluster_blocks > 1) {
-        attributes[config.attribute_count++] = (struct cuda_launch_attribute){
-            NV_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, {(unsigned)launch->cluster_blocks, 1, 1}};
-    }
+    struct cuda_launch_config config = configure(launch, step->blocks, attributes);
+    config.stream = stream;
     if (launch->starts_early && may_start_early) {
         attributes[config.attribute_count++] = (struct cuda_launch_attribute){
             NV_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, {1}};
@@ -117,6 +147,11 @@ static jitfft_status cuda_describe(int ordinal, jitfft_device_info *info, struct
                     info->description, major, minor);
     }
     *profile = *found;
+    int version = 0;
+    TRY(CUDA(cuDriverGetVersion, &version));
+    if (version < CLUSTER_DRIVER) {
+        profile->cluster_blocks = 1;
+    }
     return JITFFT_OK;
 }
 
@@ -215,5 +250,6 @@ const struct backend cuda_backend = {
     .close = cuda_close,
     .is_current = cuda_is_current,
     .assemble = cuda_assemble,
+    .limits = cuda_limits,
     GPU_BACKEND_FUNCTIONS,
 };

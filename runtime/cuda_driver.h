@@ -8,6 +8,7 @@
 #define CUDA_CONSTANTS(X)                                                                          \
     X(_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                              \
     X(_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                              \
+    X(DA_ERROR_INVALID_CLUSTER_SIZE, 912)                                                          \
     X(_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                            \
     X(_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, 9)                                         \
     X(_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 14)                                       \
@@ -39,6 +40,7 @@ struct cuda_launch_config {
 /* X(name, the version in its exported name, parameters). Each returns a CUresult. */
 #define CUDA_FUNCTIONS(X)                                                                          \
     X(cuInit, "", (unsigned flags))                                                                \
+    X(cuDriverGetVersion, "", (int *version))                                                      \
     X(cuGetErrorName, "", (int result, const char **name))                                         \
     X(cuGetErrorString, "", (int result, const char **text))                                       \
     X(cuDeviceGetCount, "", (int *count))                                                          \
@@ -60,6 +62,8 @@ struct cuda_launch_config {
     X(cuLinkComplete, "", (void *link, void **cubin, size_t *size))                                \
     X(cuLinkDestroy, "", (void *link))                                                             \
     X(cuFuncSetAttribute, "", (void *function, int attribute, int value))                          \
+    X(cuOccupancyMaxActiveClusters, "",                                                            \
+      (int *count, void *function, const struct cuda_launch_config *config))                       \
     X(cuLaunchKernelEx, "",                                                                        \
       (const struct cuda_launch_config *config, void *function, void **parameters, void **extra))
 

@@ -159,16 +159,17 @@ static bool kernels_fit(const struct build *build, struct block_limits *fits)
         const struct launch *launch = &program->launches[i];
         const struct block_limits most =
             device->backend->limits(build->executable->kernels[i]->value);
-        if (launch->threads > most.threads || launch->local_bytes > most.local_bytes) {
-            error_set("a kernel has %d threads and %d local bytes, and %s allows it %d and %d",
-                      launch->threads, launch->local_bytes, device->info.name, most.threads,
-                      most.local_bytes);
-            if (!fits->threads) {
-                *fits = (struct block_limits){device->profile.block_threads,
-                                              device->profile.block_local};
-            }
-            fits->threads = (int32_t)min64(fits->threads, most.threads);
-            fits->local_bytes = (int32_t)min64(fits->local_bytes, most.local_bytes);
+        if (launch->threads > most.threads || launch->local_bytes > most.local_bytes ||
+            launch->cluster_blocks > most.cluster_blocks) {
+            error_set(
+                "%s cannot launch a kernel of %d threads and %d local bytes in clusters of %d",
+                device->info.name, launch->threads, launch->local_bytes, launch->cluster_blocks);
+            const struct profile profile = request_profile(build->request, *fits);
+            *fits = (struct block_limits){
+                (int32_t)min64(profile.block_threads, most.threads),
+                (int32_t)min64(profile.block_local, most.local_bytes),
+                (int32_t)min64(profile.cluster_blocks, most.cluster_blocks),
+            };
             all_fit = false;
         }
     }

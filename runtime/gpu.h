@@ -15,7 +15,8 @@ struct gpu {
 
 struct gpu_kernel {
     void *module, *function;
-    struct bytes image; /* if the module borrows it */
+    struct bytes image;          /* if the module borrows it */
+    int32_t most_cluster_blocks; /* CUDA's */
 };
 
 /* What a thread must undo when it has finished with a device. */

@@ -20,18 +20,25 @@ struct key request_key(const struct request *request)
     return key_with(request->device->compiler_key, &request->problem, sizeof request->problem);
 }
 
+struct profile request_profile(const struct request *request, struct block_limits fits)
+{
+    struct profile profile = request->device->profile;
+    if (fits.threads) {
+        profile.block_threads = fits.threads;
+        profile.block_local = fits.local_bytes;
+        profile.cluster_blocks = fits.cluster_blocks;
+        profile.lanes = (int32_t)min64(profile.lanes, profile.block_threads);
+    }
+    return profile;
+}
+
 jitfft_status request_schedule(struct arena *arena, const struct request *request,
                                struct choice choice, const struct schedule **schedule)
 {
     const struct schedule *schedules[TUNING_CANDIDATES];
     int count = choice.tuned ? TUNING_CANDIDATES : 1;
     struct profile *profile = NEW(arena, struct profile);
-    *profile = request->device->profile;
-    if (choice.fits.threads) {
-        profile->block_threads = choice.fits.threads;
-        profile->block_local = choice.fits.local_bytes;
-        profile->lanes = (int32_t)min64(profile->lanes, profile->block_threads);
-    }
+    *profile = request_profile(request, choice.fits);
     TRY(plan_schedules(arena, &request->problem, profile, schedules, &count));
     *schedule = schedules[choice.position < count ? choice.position : 0];
     return JITFFT_OK;
@@ -65,9 +72,17 @@ bool recipe_parse(struct bytes entry, struct recipe *recipe)
     return true;
 }
 
-bool recipe_read(const struct request *request, struct recipe *recipe)
+/* A recipe that was narrowed to fit one product would only slow the others of its profile. */
+static struct entry_name recipe_name(const struct request *request, bool is_narrowed)
 {
-    const struct entry_name name = entry_name(request_key(request), RECIPE_KIND);
+    const struct key key = request_key(request);
+    const char *product = request->device->info.description;
+    return entry_name(is_narrowed ? key_with(key, product, strlen(product)) : key, RECIPE_KIND);
+}
+
+static bool read_named(const struct request *request, bool is_narrowed, struct recipe *recipe)
+{
+    const struct entry_name name = recipe_name(request, is_narrowed);
     struct bytes entry = {0};
     (void)cache_read(&request->device->cache, &name, &entry);
     const bool found = recipe_parse(entry, recipe);
@@ -75,8 +90,13 @@ bool recipe_read(const struct request *request, struct recipe *recipe)
     return found;
 }
 
+bool recipe_read(const struct request *request, struct recipe *recipe)
+{
+    return read_named(request, true, recipe) || read_named(request, false, recipe);
+}
+
 int recipe_write(const struct request *request, const struct recipe *recipe)
 {
-    const struct entry_name name = entry_name(request_key(request), RECIPE_KIND);
+    const struct entry_name name = recipe_name(request, recipe->choice.fits.threads != 0);
     return cache_write(&request->device->cache, &name, recipe, sizeof *recipe);
 }

@@ -50,6 +50,9 @@ jitfft_status request_make(jitfft_device *device, const jitfft_desc *desc, struc
 
 struct key request_key(const struct request *request);
 
+/* The device's profile, narrowed to `fits` unless that is zeros. */
+struct profile request_profile(const struct request *request, struct block_limits fits);
+
 /* The schedule that `choice` stands for. */
 jitfft_status request_schedule(struct arena *arena, const struct request *request,
                                struct choice choice, const struct schedule **schedule);

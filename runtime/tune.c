@@ -100,6 +100,16 @@ static bool outputs_agree(const struct tuning *tuning)
 
 /* ---- Setting up ---- */
 
+/* The untuned plan shows whether the device holds all that its profile does. */
+static jitfft_status find_limits(struct tuning *tuning)
+{
+    struct item *untuned = NULL;
+    TRY(executable_obtain(tuning->request, &untuned));
+    tuning->choice.fits = ((const struct executable *)untuned->value)->recipe.choice.fits;
+    shelf_release(untuned);
+    return JITFFT_OK;
+}
+
 static jitfft_status make_candidate(void *context, int position)
 {
     struct tuning *tuning = context;
@@ -213,7 +223,9 @@ static jitfft_status hold_contest(struct arena *arena, void *context)
 {
     struct tuning *tuning = context;
     const jitfft_device *device = tuning->request->device;
-    TRY(plan_schedules(arena, &tuning->request->problem, &device->profile, tuning->schedules,
+    TRY(find_limits(tuning));
+    const struct profile profile = request_profile(tuning->request, tuning->choice.fits);
+    TRY(plan_schedules(arena, &tuning->request->problem, &profile, tuning->schedules,
                        &tuning->count));
     if (tuning->count == 1) {
         return JITFFT_OK;

@@ -96,7 +96,7 @@ static jitfft_status find_limits(const jitfft_device *device, const struct launc
      * the kernel states. */
     if (opencl->facts.native_target == TARGET_NVPTX) {
         kernel->limits =
-            (struct block_limits){device->profile.block_threads, device->profile.block_local};
+            (struct block_limits){device->profile.block_threads, device->profile.block_local, 1};
         return JITFFT_OK;
     }
     size_t threads = 0;
@@ -108,7 +108,7 @@ static jitfft_status find_limits(const jitfft_device *device, const struct launc
     const int64_t drivers_share = max64((int64_t)local_bytes - launch->local_bytes, 0);
     const int64_t left = max64((int64_t)opencl->facts.local_bytes - drivers_share, 0);
     kernel->limits = (struct block_limits){(int32_t)min64((int64_t)threads, INT32_MAX),
-                                           (int32_t)min64(left, INT32_MAX)};
+                                           (int32_t)min64(left, INT32_MAX), 1};
     return JITFFT_OK;
 }
 

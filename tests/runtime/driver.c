@@ -53,6 +53,55 @@ static void launches_are_as_planned(void **state)
     jitfft_device_close(device);
 }
 
+/* Plans and launches, on a device opened anew, transforms that suit clusters. */
+static int largest_cluster(const struct fixture *fixture, int *compiles)
+{
+    static const jitfft_desc descs[] = {
+        {.n = {256, 256}, .batch = 1024},
+        {.n = {65536}, .batch = 1024},
+        {.n = {16384}},
+    };
+    jitfft_device *device = open_gpu(fixture);
+    mock_cuda.launch_count = 0;
+    for (int i = 0; i < COUNT_OF(descs); i++) {
+        static double arrays[2];
+        jitfft_plan *plan = NULL;
+        assert_ok(jitfft_plan_create(device, &descs[i], &plan));
+        assert_ok(jitfft_execute(plan, &(jitfft_args){.in = &arrays[0], .out = &arrays[1]}));
+        jitfft_plan_destroy(plan);
+    }
+    *compiles = device_compile_count(device);
+    jitfft_device_close(device);
+    int64_t largest = 0;
+    for (int i = 0; i < mock_cuda.launch_count; i++) {
+        largest = max64(largest, mock_cuda.launches[i].cluster_blocks);
+    }
+    return (int)largest;
+}
+
+static void a_slice_of_a_card_gets_smaller_clusters_and_slows_no_whole_one(void **state)
+{
+    int compiles = 0;
+    const int whole = largest_cluster(*state, &compiles);
+    assert_true(whole > 1);
+    mock_cuda.most_cluster_blocks = whole - 1;
+    const int sliced = largest_cluster(*state, &compiles);
+    assert_in_range(sliced, 1, whole - 1);
+    assert_int_equal(largest_cluster(*state, &compiles), sliced);
+    assert_int_equal(compiles, 0);
+    mock_cuda.most_cluster_blocks = 0;
+    assert_int_equal(largest_cluster(*state, &compiles), whole);
+    assert_int_equal(compiles, 0);
+}
+
+static void the_oldest_driver_gets_no_clusters(void **state)
+{
+    mock_cuda.driver_version = 12000;
+    const int largest = largest_cluster(*state, &(int){0});
+    mock_cuda.driver_version = 0;
+    assert_int_equal(largest, 1);
+}
+
 static void double_precision_kernels_get_double_factors(void **state)
 {
     const struct fixture *fixture = *state;
@@ -188,6 +237,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(launches_are_as_planned),
+        TEST(a_slice_of_a_card_gets_smaller_clusters_and_slows_no_whole_one),
+        TEST(the_oldest_driver_gets_no_clusters),
         TEST(double_precision_kernels_get_double_factors),
         TEST(cycles_leave_nothing_on_the_device),
         TEST(a_warmed_target_is_hit_and_assembled_at_most_once),

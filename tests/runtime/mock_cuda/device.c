@@ -82,6 +82,13 @@ CUresult cuInit(unsigned flags)
     return flags ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
 }
 
+CUresult cuDriverGetVersion(int *version)
+{
+    CALL(MAY_FAIL);
+    *version = mock_cuda.driver_version ? mock_cuda.driver_version : CUDA_VERSION;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuGetErrorName(CUresult error, const char **name)
 {
     *name = error == CUDA_ERROR_UNKNOWN ? "CUDA_ERROR_UNKNOWN" : NULL;
@@ -110,7 +117,8 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal)
 CUresult cuDeviceGetName(char *name, int size, CUdevice device)
 {
     CALL(MAY_FAIL);
-    (void)snprintf(name, (size_t)size, "Mock GPU %d", device);
+    (void)snprintf(name, (size_t)size, "Mock GPU %d%s", device,
+                   mock_cuda.most_cluster_blocks ? ", a slice" : "");
     return CUDA_SUCCESS;
 }
 

@@ -19,6 +19,8 @@ struct mock_cuda {
     int calls_until_failure; /* 0 for none. Calls that only give something back never fail */
     bool is_f64;             /* the type of the kernels' real parameters */
     int refused_loads;       /* so many of the next cubins are refused */
+    int driver_version;      /* 0 for the header's */
+    int most_cluster_blocks; /* 0 for a whole card's. A slice has another name too */
 
     /* Read by tests. */
     int objects; /* live ones of any kind */

@@ -213,6 +213,24 @@ static struct mock_launch read_config(const CUlaunchConfig *config)
     return launch;
 }
 
+static bool holds_cluster(CUfunction function, struct mock_launch launch)
+{
+    return launch.cluster_blocks <= (function->allows_large_clusters ? 16 : 8) &&
+           (!mock_cuda.most_cluster_blocks ||
+            (int)launch.cluster_blocks <= mock_cuda.most_cluster_blocks);
+}
+
+CUresult cuOccupancyMaxActiveClusters(int *count, CUfunction function, const CUlaunchConfig *config)
+{
+    CALL(ORDINARY);
+    const struct mock_launch launch = read_config(config);
+    EXPECT(launch.cluster_blocks > 1 && launch.blocks % launch.cluster_blocks == 0 &&
+               launch.shared_bytes <= (unsigned)function->most_shared_bytes,
+           CUDA_ERROR_INVALID_VALUE);
+    *count = holds_cluster(function, launch);
+    return CUDA_SUCCESS;
+}
+
 static struct host_arguments read_parameters(void **parameters)
 {
     struct host_arguments arguments = {.batch = *(int64_t *)parameters[PLAIN_BUFFERS]};
@@ -236,7 +254,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
                made.shared_bytes <= (unsigned)function->most_shared_bytes,
            CUDA_ERROR_INVALID_VALUE);
     EXPECT(made.cluster_blocks > 0 && made.blocks % made.cluster_blocks == 0 &&
-               made.cluster_blocks <= (function->allows_large_clusters ? 16 : 8),
+               holds_cluster(function, made),
            CUDA_ERROR_INVALID_CLUSTER_SIZE);
     if (mock_cuda.launch_count < COUNT_OF(mock_cuda.launches)) {
         mock_cuda.launches[mock_cuda.launch_count++] = made;
