@@ -183,7 +183,8 @@ static LLVMValueRef access_chunk(const struct transfer *t, const struct chunk *c
 static bool can_stream(const struct transfer *t, const struct cover *cover)
 {
     const int lanes = t->h->lanes;
-    bool can = t->streams && t->pattern && lanes * ir_type_bytes(t->storage) >= 16 &&
+    const int bytes = lanes * ir_type_bytes(t->storage);
+    bool can = t->streams && t->pattern && bytes >= 16 && (bytes & (bytes - 1)) == 0 &&
                cover->scalar_count == cover->chunk_count * lanes && !cover->shares_scalars;
     for (int i = 0; can && i < cover->scalar_count; i += lanes) {
         can = (cover->scalars[i].position - cover->scalars[0].position) % lanes == 0;
