@@ -209,7 +209,7 @@ struct ir_kernel generate_kernel(struct arena *arena, const struct schedule *sch
         generate_sweep(&g, kernel, kernel->sweeps);
     }
     if (kernel->lap_blocks) {
-        close_laps(&g);
+        close_laps(&g, kernel);
     }
     return ir_finish(b);
 }

@@ -3,6 +3,7 @@
 #include "codegen/ports.h"
 
 #include "codegen/evaluate.h"
+#include "codegen/steps.h"
 
 #include <math.h>
 
@@ -136,6 +137,18 @@ static struct ir_pair read_partial(const struct visit *v, const struct access *a
                                                  : choose(v, access->present, value, identity(v));
 }
 
+static void apply_flush(struct visit v, int points)
+{
+    for (v.point = 0; v.point < points; v.point++) {
+        for (int part = 0; part < 2; part++) {
+            if (v.port->elements[part].access.index) {
+                write_element(&v, &v.port->elements[part],
+                              read_element(&v, &v.port->sources[part]));
+            }
+        }
+    }
+}
+
 static void apply_combination(struct visit v, int points)
 {
     const struct port *port = v.port;
@@ -266,10 +279,8 @@ static void apply_store(struct visit v, int points)
 void apply_port(struct item *item, const struct step *step)
 {
     static void (*const appliers[])(struct visit, int) = {
-        [PORT_LOAD] = apply_load,
-        [PORT_PRODUCT] = apply_product,
-        [PORT_STORE] = apply_store,
-        [PORT_COMBINE] = apply_combination,
+        [PORT_LOAD] = apply_load,   [PORT_PRODUCT] = apply_product,     [PORT_STORE] = apply_store,
+        [PORT_FLUSH] = apply_flush, [PORT_COMBINE] = apply_combination,
     };
     appliers[step->port->kind]((struct visit){item, item->g->b, step->port, 0}, step->points);
 }
@@ -300,9 +311,13 @@ void open_laps(struct generator *g, const struct kernel *kernel)
     g->variables[VARIABLE_TILE] = ir_add(b, first, ir_mul(b, lap, apart));
 }
 
-void close_laps(struct generator *g)
+void close_laps(struct generator *g, const struct kernel *kernel)
 {
     ir_do(g->b, IR_BARRIER);
     ir_do(g->b, IR_END);
+    if (kernel->after_laps) {
+        g->variables[VARIABLE_TILE] = IR(g->b, IR_BLOCK, IR_I32, 0);
+        generate_stage(g, kernel->after_laps);
+    }
     ir_do(g->b, IR_END);
 }

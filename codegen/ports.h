@@ -8,6 +8,6 @@ void apply_port(struct item *item, const struct step *step);
 
 /* Opens two regions, in which the block stands in for one block after another. */
 void open_laps(struct generator *g, const struct kernel *kernel);
-void close_laps(struct generator *g);
+void close_laps(struct generator *g, const struct kernel *kernel);
 
 #endif

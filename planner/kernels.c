@@ -2,6 +2,7 @@
 #include "planner/kernels.h"
 
 #include "planner/cpu/cost.h"
+#include "planner/fusion/appraise.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -41,6 +42,7 @@ static double pad_sweeps(struct brief *brief, const struct route *route, struct 
     const int bytes = point_bytes(brief->problem);
     const int threads = (int)kernel->load.threads;
     share -= kernel->sweep_count > 1 ? LINK_BYTES : 0;
+    share -= accumulator_bytes(brief, &kernel->sweeps[kernel->sweep_count - 1].tile);
     for (int i = 0; i < kernel->sweep_count; i++) {
         struct tile *tile = &kernel->sweeps[i].tile;
         double conflicts[MAX_STAGES];

@@ -13,6 +13,7 @@ planner_sources = files(
   'cuts.c',
   'dag.c',
   'description.c',
+  'fusion/appraise.c',
   'fusion/basis.c',
   'fusion/check.c',
   'fusion/expression.c',

@@ -123,6 +123,7 @@ struct kernel {
      * have. */
     int64_t lap_blocks;
     struct amount laps;
+    struct stage *after_laps; /* optional */
     struct load load;
     struct estimate estimate;
 };

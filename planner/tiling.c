@@ -2,6 +2,7 @@
 #include "planner/tiling.h"
 
 #include "base/intern.h"
+#include "planner/fusion/appraise.h"
 
 #include <math.h>
 #include <string.h>
@@ -61,7 +62,7 @@ struct load tile_load(const struct brief *brief, const struct route *route, cons
         !pass->members && (pass->sides[0]->is_chained || pass->sides[1]->is_chained);
     const int64_t local_bytes =
         INT64_C(2) * tile->local_points * problem_real_bytes(brief->problem) +
-        (is_linked || pass->members ? LINK_BYTES : 0);
+        (is_linked || pass->members ? LINK_BYTES : accumulator_bytes(brief, tile));
     const int registers = tile_registers(brief, tile, threads);
     struct load load = {
         .work = pass_work(brief, tile, appraisal, threads),

@@ -1,7 +1,7 @@
 /* Counts what a tile asks of the device, from its outline alone. */
 #include "planner/work.h"
 
-#include "planner/fusion/routes.h"
+#include "planner/fusion/appraise.h"
 
 #include <math.h>
 
@@ -280,7 +280,7 @@ void appraise_tile(struct brief *brief, const struct tile *tile, const double *c
             appraisal->most_items = (int)max64(appraisal->most_items, stage->items);
         }
     }
-    appraise_way_back(tile, appraisal);
+    appraise_fusion(brief->problem, tile, appraisal);
 }
 
 /* ---- Threads ---- */
@@ -328,7 +328,7 @@ static int spare_points(const struct tile *tile, int position)
     const int points = 4 * twiddles + 4 * tile_twists(tile, position);
     /* A prime's outputs each need all its inputs, so those that are not stored at once add up. */
     const int held = (int)largest_prime_factor(stage->radix) / 2;
-    if (stage->action == ACTION_TURN) {
+    if (stage->action == ACTION_TURN || (tile->pass->halves && position + 1 == tile->stage_count)) {
         return points + 6 + held;
     }
     return points + (stage_crosses(tile, position) ? held : 0);

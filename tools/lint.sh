@@ -11,7 +11,7 @@ sources() {
     git ls-files -z --cached --others --exclude-standard -- "$@"
 }
 
-sources '*.c' '*.h' '*.cpp' | xargs -0 clang-format-19 --dry-run --Werror
+sources '*.c' '*.h' '*.cpp' '*.cu' | xargs -0 clang-format-19 --dry-run --Werror
 sources '*.sh' .ci/run | xargs -0 shellcheck
 sources '*.py' | xargs -0 black --quiet --check --diff --line-length 100
 sources '*.py' | xargs -0 flake8 --max-line-length 100 --extend-ignore E203

@@ -23,6 +23,7 @@ tools_common = declare_dependency(
 
 subdir('command')
 subdir('bench')
+subdir('fusion_bench')
 subdir('host_bench')
 subdir('opencl_bench')
 subdir('model')

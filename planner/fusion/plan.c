@@ -112,6 +112,7 @@ static void add_part(struct fuser *f, const struct part *part, const struct sche
         pass += kernel->sweep_count;
         *launch = planned->program.launches[i];
         launch->is_fused = true;
+        launch->local_bytes = (int32_t)kernel->load.local_bytes;
         if (kernel->lap_blocks) {
             launch->blocks = (struct amount){kernel->lap_blocks, 0, 1};
         }

@@ -90,12 +90,6 @@ struct element element_at(const struct fuser *f, const struct end *end,
 
 /* ---- Where a sweep meets an array ---- */
 
-struct meeting {
-    struct place place;
-    enum side side;
-    struct step *step;
-};
-
 static struct meeting meeting_of(struct fuser *f, const struct kernel *kernel,
                                  const struct sweep *sweep, bool is_target)
 {
@@ -103,12 +97,12 @@ static struct meeting meeting_of(struct fuser *f, const struct kernel *kernel,
     const enum side side = tile->pass->is_transposed != is_target ? SIDE_FREQUENCY : SIDE_TIME;
     struct stage *relay = sweep->relays[is_target];
     if (relay) {
-        return (struct meeting){*relay->far_place, side, &relay->steps[is_target]};
+        return (struct meeting){*relay->far_place, side, relay, &relay->steps[is_target]};
     }
     struct stage *stage = &sweep->stages[is_target ? sweep->stage_count - 1 : 0];
     return (struct meeting){
         place_of(&f->part, kernel, tile, side == SIDE_TIME ? 0 : tile->stage_count - 1), side,
-        &stage->steps[is_target ? stage->step_count - 1 : 0]};
+        stage, &stage->steps[is_target ? stage->step_count - 1 : 0]};
 }
 
 /* A point's index along an axis is its address in an array of reals with a stride of one along
@@ -181,7 +175,7 @@ static void fuse_end(struct fuser *f, struct kernel *kernel, const struct meetin
         port->conjugated = toggled(m, port->conjugated);
     }
     if (is_target && fusion_reduces_output(fusion)) {
-        add_partials(f, &at->place, kernel, port);
+        add_partials(f, at, kernel, port);
     }
 }
 
@@ -227,7 +221,7 @@ static void add_product(struct fuser *f, struct kernel *kernel, const struct swe
         port->doubled = map_product(m, map_at_least(m, indices[axis], 1),
                                     map_less(m, indices[axis], (f->fusion->n[axis] + 1) / 2));
     }
-    add_partials(f, &at.place, kernel, port);
+    add_partials(f, &at, kernel, port);
 }
 
 static void join_halves(const struct fuser *f, struct sweep *sweep, const struct sweep *halves)

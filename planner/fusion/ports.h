@@ -8,6 +8,7 @@ enum port_kind {
     PORT_LOAD,
     PORT_PRODUCT, /* takes the spectrum, and gives the conjugate of its product */
     PORT_STORE,
+    PORT_FLUSH,   /* moves a block's partial results from its local memory to the scratch */
     PORT_COMBINE, /* reduces partial results to fewer, or to the final ones */
 };
 
@@ -29,7 +30,8 @@ struct port {
     const struct expression *formulas; /* by enum formula */
     /* Only the first, unless a DCT or DST has one for each part of the point. */
     struct element elements[2];
-    struct access rotation; /* optional: a table entry that multiplies the point */
+    const struct element *sources; /* of a flush: where each of those lies in local memory */
+    struct access rotation;        /* optional: a table entry that multiplies the point */
     const struct map *conjugated, *real_only; /* optional, as in struct access */
     /* Optional: the item's own partial result, or the ones that are combined. */
     struct access partial;
@@ -53,6 +55,14 @@ struct fuser {
     const struct expression *formulas;
     const struct map *between; /* where the scratch holds the data between parts, in reals */
     struct partials partials;
+};
+
+/* Where a sweep meets an array, or the turn of a convolution. */
+struct meeting {
+    struct place place;
+    enum side side;
+    const struct stage *stage;
+    struct step *step;
 };
 
 /* Makes the stages of the part's kernel, whose first sweep is that pass of the route. */
@@ -85,7 +95,8 @@ void add_basis(const struct fuser *f, const struct place *p, const struct map *c
 /* ---- reduce.c ---- */
 
 /* Sends what the port reduces to partial results. */
-void add_partials(struct fuser *f, const struct place *p, struct kernel *kernel, struct port *port);
+void add_partials(struct fuser *f, const struct meeting *at, struct kernel *kernel,
+                  struct port *port);
 
 /* Appends the kernels that combine them. False if they make too many. */
 bool add_combinations(struct fuser *f);

@@ -1,12 +1,16 @@
 /* Reductions, in an order that only the schedule and the batch decide.
  *
  * Over a member, each butterfly reduces its own points to a partial result. Over the batch, member
- * b joins row b % count of the partial results, which stay in the shared cache: a block takes tile
- * after tile of the same rows, and a chain's group follows the one whose ring slot it takes. Then
+ * b joins row b % count of the partial results: a block takes tile after tile of the same rows and
+ * adds them up in local memory, or a chain's group follows the one whose ring slot it takes. Then
  * small kernels combine the partial results in a tree. */
 #include "planner/fusion/ports.h"
 
+#include "planner/cpu/lanes.h"
+#include "planner/fusion/appraise.h"
+
 #include <math.h>
+#include <string.h>
 
 enum {
     MOST_FAN_IN = 64,
@@ -85,7 +89,39 @@ static int64_t choose_rows(const struct fuser *f, struct kernel *kernel)
     return chunks * blocks.step;
 }
 
-static void add_rows(struct fuser *f, struct kernel *kernel, struct port *port)
+/* Has the port add to local memory instead, where each item has a slot for each of its elements,
+ * and a stage after the laps write the rows. */
+static void accumulate_locally(struct fuser *f, const struct meeting *at, struct kernel *kernel,
+                               struct port *port)
+{
+    struct maps *m = f->whole->maps;
+    const struct stage *last = at->stage;
+    const int points = at->step->points;
+    struct port *flush = memcpy(NEW(f->brief.arena, struct port), port, sizeof *port);
+    flush->kind = PORT_FLUSH;
+    flush->sources = port->elements;
+    kernel->after_laps = NEW(f->brief.arena, struct stage);
+    *kernel->after_laps =
+        (struct stage){.items = last->items, .together = 1, .valid = last->valid, .step_count = 1};
+    kernel->after_laps->steps[0] =
+        (struct step){.kind = STEP_PORT, .points = points, .port = flush};
+
+    const struct map *start = map_constant(m, 2 * lane_local_points(at->place.tile));
+    const struct map *slot = map_add(m, map_variable(m, VARIABLE_ITEM, last->items),
+                                     map_variable(m, VARIABLE_POINT, points), last->items);
+    for (struct element *element = port->elements; element < port->elements + 2; element++) {
+        if (element->access.index) {
+            const struct map *present = element->access.present;
+            element->access = scratch_access(f, start, slot, f->partials.is_complex);
+            element->access.buffer = element->access.imag_buffer = BUFFER_LOCAL;
+            element->access.present = present;
+            slot = map_affine(m, slot, 1, (int64_t)points * last->items);
+        }
+    }
+}
+
+static void add_rows(struct fuser *f, const struct meeting *at, struct kernel *kernel,
+                     struct port *port)
 {
     struct maps *m = f->whole->maps;
     struct end packed = f->fusion->out;
@@ -104,16 +140,26 @@ static void add_rows(struct fuser *f, struct kernel *kernel, struct port *port)
         element->access.present = present;
         element->access.reuse = kernel->chain.tickets ? REUSE_CHAINED : REUSE_UNKNOWN;
     }
+    const int64_t bytes =
+        accumulator_bytes(&f->brief, &kernel->sweeps[kernel->sweep_count - 1].tile);
+    if (bytes) {
+        const int64_t own =
+            2 * lane_local_points(at->place.tile) * problem_real_bytes(f->part.problem);
+        kernel->load.local_bytes = (double)(own + bytes);
+        accumulate_locally(f, at, kernel, port);
+    }
 }
 
-void add_partials(struct fuser *f, const struct place *p, struct kernel *kernel, struct port *port)
+void add_partials(struct fuser *f, const struct meeting *at, struct kernel *kernel,
+                  struct port *port)
 {
     f->partials.is_complex =
         port->kind == PORT_STORE && expression_type(&f->formulas[FORMULA_STORE]) == VALUE_COMPLEX;
     if (f->fusion->over_batch) {
-        add_rows(f, kernel, port);
+        add_rows(f, at, kernel, port);
         return;
     }
+    const struct place *p = &at->place;
     int64_t count = 0;
     const struct map *row = item_row(p, &count);
     f->partials.width = 1;

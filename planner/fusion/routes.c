@@ -183,20 +183,3 @@ const struct route *lay_route(struct arena *arena, const struct problem *problem
     }
     return route;
 }
-
-void appraise_way_back(const struct tile *tile, struct appraisal *appraisal)
-{
-    if (!tile->pass->halves) {
-        return;
-    }
-    appraisal->tile.barriers *= 2;
-    for (struct work *w = appraisal->stages; w < appraisal->stages + tile->stage_count; w++) {
-        w->arithmetic *= 2;
-        w->accesses *= 2;
-        w->indexing *= 2;
-        w->local_turns *= 2;
-        w->local_rounds *= 2;
-        w->table_turns *= 2;
-        w->table_bytes *= 2;
-    }
-}

@@ -3,7 +3,7 @@
 #ifndef JITFFT_PLANNER_FUSION_ROUTES_H
 #define JITFFT_PLANNER_FUSION_ROUTES_H
 
-#include "planner/work.h"
+#include "planner/route.h"
 
 /* make_route() for any problem, fused or not. */
 const struct route *lay_route(struct arena *arena, const struct problem *problem,
@@ -16,8 +16,5 @@ int64_t axis_limit(const struct route *route, int axis, int passes);
 /* A bit for each transformed axis whose padding or cropping spares other passes some lines, as long
  * as it is not cut. */
 unsigned shortened_axes(const struct problem *problem);
-
-/* Adds the way back to the appraisal of a pass that has one. */
-void appraise_way_back(const struct tile *tile, struct appraisal *appraisal);
 
 #endif
