@@ -1,5 +1,7 @@
 /* The cost model. Each resource would take some time alone, and waiting is one more resource, which
- * resident blocks share. A launch takes a soft maximum of them all. */
+ * resident blocks share. A unit takes a norm of its own times, which is nearly their sum for one
+ * block and nears their maximum for many. A launch takes a soft maximum of that and the times of
+ * the shared cache and memory. */
 #include "planner/cost.h"
 
 #include <math.h>
@@ -10,7 +12,8 @@ enum {
     LOCAL_RESERVE = 1024, /* of a GPU's local memory, for each block */
     LOCAL_STEP = 128,
     RESERVE_STEP = 32 * 1024, /* in which a unit trades local memory for cache */
-    OWN_CACHE = 28 * 1024,    /* what a unit caches even when all its local memory is in use */
+    LARGEST_CLUSTER = 16,
+    OWN_CACHE = 28 * 1024, /* what a unit caches even when all its local memory is in use */
 };
 
 /* The seconds that a command takes under OpenCL beyond those of a launch. */
@@ -68,14 +71,83 @@ static double step(double x)
     return power / (1 + power);
 }
 
-static double cache_bytes(const struct model *m, const struct load *load, double own_cache)
+/* How a load fares on a device. Shares run from 0 to 1. */
+struct conditions {
+    double own_cache;  /* bytes */
+    double uncached;   /* the share of the arrays that is not in the shared cache */
+    double missed;     /* of the first pass's loads, which wait for memory */
+    double far_tables; /* of the tables, which are not in the unit's cache */
+    double crowding;   /* 0 with registers to spare, and rising with their shortage */
+};
+
+static struct conditions conditions_of(const struct model *m, const struct profile *profile,
+                                       const struct load *load)
+{
+    struct conditions c;
+    c.own_cache = (double)(OWN_CACHE + profile->unit_local - local_reserved(profile, load));
+    c.uncached = step(load->data_bytes / (m->data_reach * profile->shared_cache));
+    c.missed = c.uncached * (load->prefetches > 0 ? m->prefetched : 1);
+    c.far_tables = step(m->table_crowding * load->tables / c.own_cache +
+                        m->table_flush * load->work.crossings / load->work.blocks);
+    const double shortage = m->register_need - thread_registers(profile, load) / load->registers;
+    c.crowding = log1pf(expf((float)(shortage / m->register_ease)));
+    return c;
+}
+
+static double issue_cycles(const struct model *m, const struct profile *profile,
+                           const struct load *load)
 {
     const struct work *w = &load->work;
-    return m->cache_read * w->read_bytes + m->cache_reread * w->reread_bytes +
-           m->cache_write * w->written_bytes + m->cache_tear * w->torn_bytes +
-           m->cache_remote * w->remote_bytes +
-           load->prefetches * m->cache_prefetch * load->fetched_bytes +
-           m->cache_table * w->table_bytes * step(2 * load->tables / own_cache);
+    const double arithmetic =
+        load->is_f64 > 0 ? m->f64_arithmetic * profile->f64_slowdown : m->arithmetic;
+    /* The warps of a block run the same code at the same time, so they share its misses. */
+    const double misses = step(load->code / m->code_reach) * profile->lanes / load->threads;
+    return (arithmetic * w->arithmetic + m->access * w->accesses + m->indexing * w->indexing) *
+               (1 + m->fetch_miss * misses) +
+           m->block * w->blocks;
+}
+
+static double bank_cycles(const struct model *m, const struct load *load,
+                          const struct conditions *c)
+{
+    const struct work *w = &load->work;
+    return m->local_turn * w->local_turns + m->store_turn * w->store_turns +
+           m->pull_turn * w->pull_turns + m->push_turn * w->push_turns +
+           m->table_turn * w->table_turns + m->spill * c->crowding * w->accesses +
+           m->prefetch_turn * load->prefetches * load->fetch_turns;
+}
+
+static double port_cycles(const struct model *m, const struct load *load,
+                          const struct conditions *c)
+{
+    const struct work *w = &load->work;
+    const double flights = w->load_turns + m->flight_miss * c->missed * load->fetch_turns;
+    return m->port_read * w->read_bytes + m->port_miss * c->missed * load->fetched_bytes +
+           m->port_table * c->far_tables * w->table_bytes + m->port_write * w->written_bytes +
+           m->port_tear * w->torn_bytes + m->flight * flights * LINE / c->own_cache;
+}
+
+static double waiting_cycles(const struct model *m, const struct load *load,
+                             const struct conditions *c)
+{
+    const struct work *w = &load->work;
+    const double serial = load->is_f64 > 0 ? m->f64_serial : m->serial;
+    return serial * (1 + m->spill_serial * c->crowding) * w->serial +
+           m->load_round * w->load_rounds + m->miss * c->missed * load->fetch_rounds +
+           (m->local_round + m->table_round * c->far_tables) * w->local_rounds +
+           m->barrier * w->barriers + (m->crossing + m->member * load->members) * w->crossings +
+           (m->block_start + (load->chain_bytes > 0 ? m->link : 0)) * w->blocks +
+           m->spare_block * w->spare_blocks;
+}
+
+static double cache_bytes(const struct model *m, const struct load *load,
+                          const struct conditions *c)
+{
+    const struct work *w = &load->work;
+    return m->cache_read * w->read_bytes + m->cache_write * w->written_bytes +
+           m->cache_tear * w->torn_bytes + m->cache_table * c->far_tables * w->table_bytes +
+           m->cache_prefetch * load->prefetches * load->fetched_bytes +
+           m->cache_load_turn * w->load_turns + m->cache_store_turn * w->store_turns;
 }
 
 static double memory_bytes(const struct model *m, const struct profile *profile,
@@ -84,63 +156,54 @@ static double memory_bytes(const struct model *m, const struct profile *profile,
     const struct work *w = &load->work;
     const double lost = step(load->chain_bytes / (m->chained_reach * profile->shared_cache));
     return m->memory * w->memory_bytes + m->read_run * w->read_runs +
-           m->written_run * w->written_runs + m->page * w->pages +
-           (m->chained_miss + lost) * w->chained_bytes;
+           m->written_run * w->written_runs + m->page * w->pages + m->memory_tear * w->torn_bytes +
+           (m->chained_miss + m->chained_loss * lost) * w->chained_bytes;
+}
+
+static double starting_cycles(const struct model *m, const struct load *load)
+{
+    const double launch = load->members > 0 ? m->cluster_launch : m->launch;
+    return (load->chain_bytes > 0 ? m->chain_launch : launch) + m->fetch * load->code +
+           m->first_block * load->work.serial / load->work.blocks;
+}
+
+static double norm(const double *times, int count, double power)
+{
+    double most = 0;
+    for (int i = 0; i < count; i++) {
+        most = fmax(most, times[i]);
+    }
+    float sum = 0;
+    for (int i = 0; i < count; i++) {
+        sum += powf((float)(times[i] / most), (float)power);
+    }
+    return most * powf(sum, (float)(1 / power));
 }
 
 struct estimate estimate_launch(const struct model *m, const struct profile *profile,
                                 const struct load *load)
 {
-    const struct work *w = &load->work;
+    const struct conditions c = conditions_of(m, profile, load);
     const double hertz = 1e6 * profile->megahertz;
-    const double waves = ceil(w->blocks / profile->units); /* blocks of the busiest unit */
-    const double unit_seconds = waves / w->blocks / hertz; /* of a cycle, were all in one unit */
+    const double blocks = ceil(load->work.blocks / profile->units); /* of the busiest unit */
+    const double together = blocks / ceil(blocks / load->resident);
+    const double cycle_seconds = blocks / load->work.blocks / hertz; /* were all in one unit */
     const double byte_seconds = 1e-9 / profile->memory_gbps;
-    const double uncached = step(load->data_bytes / (0.7 * profile->shared_cache));
-    const double arithmetic =
-        load->is_f64 > 0 ? m->f64_arithmetic * profile->f64_slowdown : m->arithmetic;
-
-    const double own_cache =
-        (double)(OWN_CACHE + profile->unit_local - local_reserved(profile, load));
-    const double slack = thread_registers(profile, load) - m->spill_scale * load->registers;
-    const double spills = m->spill * w->accesses *
-                          (slack > 0 ? exp(-slack / m->spill_slack) : 1 - slack / m->spill_slack);
-    const double miss = uncached * (m->load_round - m->cached_round);
-    const double first_miss = miss * (load->prefetches > 0 ? m->prefetched : 1);
-
-    struct estimate e;
-    e.issue = unit_seconds * (arithmetic * w->arithmetic + m->access * w->accesses +
-                              m->indexing * w->indexing + m->block * w->blocks);
-    e.banks = unit_seconds * (m->local_turn * w->local_turns + m->load_turn * w->load_turns +
-                              m->store_turn * w->store_turns + m->remote_turn * w->remote_turns +
-                              m->table_turn * w->table_turns + spills +
-                              load->prefetches * m->prefetch_turn * load->fetch_turns);
-    e.cache =
-        unit_seconds * hertz * profile->units * byte_seconds * cache_bytes(m, load, own_cache);
-    e.memory = byte_seconds * uncached * memory_bytes(m, profile, load);
-    const double flight = unit_seconds * m->flight *
-                          (m->cached_round * w->load_turns + first_miss * load->fetch_turns) *
-                          LINE / own_cache;
-
-    const double start = m->block_start + (load->chain_bytes > 0 ? m->link : 0);
-    const double waiting = m->serial * w->serial + m->cached_round * w->load_rounds +
-                           first_miss * load->fetch_rounds + m->local_round * w->local_rounds +
-                           m->barrier * w->barriers +
-                           (m->crossing + m->member * load->members) * w->crossings +
-                           start * w->blocks + m->spare_block * w->spare_blocks;
-    const double alone = unit_seconds * waiting + m->exposed_issue * e.issue +
-                         m->exposed_turns * e.banks + m->exposed_memory * fmax(e.memory, e.cache);
-    e.latency = alone * ceil(waves / load->resident) / waves;
-
-    const double times[] = {e.issue, e.banks, e.cache, e.memory, e.latency, flight};
-    double sum = 0;
-    for (int i = 0; i < COUNT_OF(times); i++) {
-        sum += times[i] * times[i] * times[i] * times[i];
+    struct estimate e = {
+        .issue = cycle_seconds * issue_cycles(m, profile, load),
+        .banks = cycle_seconds * bank_cycles(m, load, &c),
+        .port = cycle_seconds * port_cycles(m, load, &c),
+        .latency = cycle_seconds * waiting_cycles(m, load, &c) / together,
+        .cache = byte_seconds * cache_bytes(m, load, &c),
+        .memory = byte_seconds * c.uncached * memory_bytes(m, profile, load),
+    };
+    const double own[] = {e.issue, e.banks, e.port, e.latency};
+    double unit = norm(own, COUNT_OF(own), m->overlap + m->more_overlap * logf((float)together));
+    if (blocks > load->resident) {
+        unit *= 1 + m->stranded * load->members / LARGEST_CLUSTER / load->resident;
     }
-    const double launch = load->members > 0 ? m->cluster_launch : m->launch;
-    e.seconds =
-        sqrt(sqrt(sum)) +
-        (m->fetch * load->code + (load->chain_bytes > 0 ? m->chain_launch : launch)) / hertz;
+    const double all[] = {unit, e.cache, e.memory};
+    e.seconds = norm(all, COUNT_OF(all), m->sharpness) + starting_cycles(m, load) / hertz;
     /* Counters are zeroed by a command of their own. */
     e.seconds += profile->is_opencl * opencl_command * (load->chain_bytes > 0 ? 2 : 1);
     return e;

@@ -12,62 +12,81 @@ struct load {
     double members;  /* of a cluster, or 0 */
     double code;     /* instructions */
     double prefetches;
-    /* What a prefetch would ask for: the loads of the first pass. */
-    double fetching_blocks, fetched_bytes, fetch_turns, fetch_rounds;
+    /* The loads of the first pass, which are those that reach memory. */
+    double fetched_bytes, fetch_turns, fetch_rounds;
     double is_f64;
     double tables;      /* bytes that neighbouring blocks share */
     double data_bytes;  /* of the whole transform's arrays */
     double chain_bytes; /* between being written and read in a chain; 0 for a single pass */
 };
 
-/* X(name, value). Times are in clock cycles. The values are fitted to a survey of an H100. */
+/* X(name, value). Times are in clock cycles. jitfft-fit gives the values, from surveys of an H100.
+ */
 #define COEFFICIENTS(X)                                                                            \
-    X(launch, 3000)                                                                                \
-    X(chain_launch, 16000)                                                                         \
-    X(cluster_launch, 5500)                                                                        \
-    X(arithmetic, 0.3)                                                                             \
-    X(f64_arithmetic, 0.35)                                                                        \
-    X(access, 0.15)                                                                                \
-    X(indexing, 0.7)                                                                               \
-    X(block, 50)                                                                                   \
-    X(spill, 0.8)                                                                                  \
-    X(spill_slack, 6)                                                                              \
-    X(local_turn, 1)                                                                               \
-    X(load_turn, 0.7)                                                                              \
-    X(store_turn, 1.2)                                                                             \
-    X(remote_turn, 2)                                                                              \
-    X(table_turn, 1.2)                                                                             \
-    X(flight, 1.3)                                                                                 \
-    X(cache_read, 0.15)                                                                            \
-    X(cache_reread, 0.15)                                                                          \
-    X(cache_write, 0.85)                                                                           \
-    X(cache_tear, 2)                                                                               \
-    X(cache_table, 0.2)                                                                            \
-    X(cache_remote, 0.4)                                                                           \
-    X(memory, 1)                                                                                   \
-    X(read_run, 21)                                                                                \
-    X(written_run, 12)                                                                             \
-    X(page, 3)                                                                                     \
-    X(chained_miss, 0.2)                                                                           \
-    X(chained_reach, 0.55)                                                                         \
-    X(serial, 3.7)                                                                                 \
-    X(fetch, 0.5)                                                                                  \
-    X(load_round, 1100)                                                                            \
-    X(cached_round, 200)                                                                           \
-    X(prefetched, 0.3)                                                                             \
-    X(prefetch_turn, 0.5)                                                                          \
-    X(cache_prefetch, 0.03)                                                                        \
-    X(spill_scale, 1)                                                                              \
-    X(local_round, 25)                                                                             \
-    X(barrier, 20)                                                                                 \
-    X(crossing, 1200)                                                                              \
-    X(member, 250)                                                                                 \
-    X(block_start, 100)                                                                            \
-    X(link, 800)                                                                                   \
-    X(spare_block, 2000)                                                                           \
-    X(exposed_issue, 0.1)                                                                          \
-    X(exposed_turns, 0.5)                                                                          \
-    X(exposed_memory, 0.7)
+    X(launch, 2140)                                                                                \
+    X(chain_launch, 10800)                                                                         \
+    X(cluster_launch, 1500)                                                                        \
+    X(fetch, 0.53)      /* an instruction, the first time */                                       \
+    X(first_block, 0.2) /* for each instruction of a thread, before blocks overlap */              \
+    X(arithmetic, 0.13) /* issuing, for each unit of the work's count */                           \
+    X(f64_arithmetic, 0.15)                                                                        \
+    X(access, 0.146)                                                                               \
+    X(indexing, 0.43)                                                                              \
+    X(block, 137)                                                                                  \
+    X(fetch_miss, 4.5)  /* how much slower issuing gets where code outgrows its cache, */          \
+    X(code_reach, 4050) /* which is at so many instructions */                                     \
+    X(local_turn, 0.68) /* the banks */                                                            \
+    X(store_turn, 1.84)                                                                            \
+    X(pull_turn, 2.5)                                                                              \
+    X(push_turn, 2)                                                                                \
+    X(table_turn, 0.85)                                                                            \
+    X(prefetch_turn, 3)                                                                            \
+    X(spill, 0.15)       /* for each access, at a crowding of 1 */                                 \
+    X(port_read, 0.0025) /* a byte between a unit and the shared cache */                          \
+    X(port_miss, 0.05)                                                                             \
+    X(port_table, 0.004)                                                                           \
+    X(port_write, 0.019)                                                                           \
+    X(port_tear, 0.1)                                                                              \
+    X(flight, 660) /* for which a load holds its line of the unit's cache */                       \
+    X(flight_miss, 0.49)                                                                           \
+    X(cache_read, 0.72) /* a byte of the shared cache, over one of memory */                       \
+    X(cache_write, 0.15)                                                                           \
+    X(cache_tear, 1.5)                                                                             \
+    X(cache_table, 0.085)                                                                          \
+    X(cache_prefetch, 0.1)                                                                         \
+    X(cache_load_turn, 5)                                                                          \
+    X(cache_store_turn, 35)                                                                        \
+    X(memory, 1.02) /* bytes of memory that each unit of the count costs */                        \
+    X(read_run, 17)                                                                                \
+    X(written_run, 13)                                                                             \
+    X(page, 2.1)                                                                                   \
+    X(memory_tear, 0.9)                                                                            \
+    X(chained_miss, 0.3)                                                                           \
+    X(chained_loss, 0.92)   /* the more, where a chain's data fall out of the cache */             \
+    X(chained_reach, 0.585) /* the share of the cache at which half of them do */                  \
+    X(data_reach, 0.7)      /* likewise for the arrays, from one run to the next */                \
+    X(serial, 0.85)         /* waiting */                                                          \
+    X(f64_serial, 1.6)                                                                             \
+    X(spill_serial, 1)                                                                             \
+    X(load_round, 60)                                                                              \
+    X(miss, 1200)                                                                                  \
+    X(prefetched, 0.134) /* the share of a miss that a prefetch leaves */                          \
+    X(local_round, 20)                                                                             \
+    X(table_round, 270)                                                                            \
+    X(barrier, 15)                                                                                 \
+    X(crossing, 1640)                                                                              \
+    X(member, 165)                                                                                 \
+    X(block_start, 30)                                                                             \
+    X(link, 2400)                                                                                  \
+    X(spare_block, 820)                                                                            \
+    X(register_need, 1.03) /* over the estimate */                                                 \
+    X(register_ease, 0.08) /* how gradually spills set in */                                       \
+    X(table_crowding, 2.8) /* of the unit's cache, for each byte of the tables */                  \
+    X(table_flush, 0.48)   /* and by each crossing, which empties it */                            \
+    X(stranded, 0.75)     /* the share of a unit's places that the largest cluster leaves empty */ \
+    X(overlap, 1.19)      /* the power of the norm of a unit's times, with one block, */           \
+    X(more_overlap, 0.19) /* and for each factor of e in their number */                           \
+    X(sharpness, 10)      /* the power of the norm of that and the shared resources */
 
 struct model {
 #define X(name, value) double name;
@@ -79,7 +98,8 @@ extern const struct model fitted_model;
 
 /* The time that each resource would take alone, and in all. */
 struct estimate {
-    double issue, banks, cache, memory, latency;
+    double issue, banks, port, latency; /* within a unit */
+    double cache, memory;
     double seconds;
 };
 

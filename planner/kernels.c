@@ -155,7 +155,7 @@ static void assemble_kernel(struct brief *brief, const struct draft *draft, stru
     }
     kernel->members = passes.members;
     if (kernel->load.prefetches > 0) {
-        const double tile_bytes = kernel->load.fetched_bytes / kernel->load.fetching_blocks;
+        const double tile_bytes = kernel->load.fetched_bytes / kernel->load.work.blocks;
         kernel->lookahead = (int64_t)ceil(brief->profile->shared_cache / 5.5 / tile_bytes);
     }
     if (passes.count > 1 && !passes.members) {

@@ -105,6 +105,7 @@ static void print_kernel(struct text *text, const struct kernel *kernel)
     print_microseconds(text, "  predicted", estimate->seconds);
     print_microseconds(text, ": memory", estimate->memory);
     print_microseconds(text, ", cache", estimate->cache);
+    print_microseconds(text, ", port", estimate->port);
     print_microseconds(text, ", banks", estimate->banks);
     print_microseconds(text, ", issue", estimate->issue);
     print_microseconds(text, ", latency", estimate->latency);

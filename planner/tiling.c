@@ -77,7 +77,6 @@ struct load tile_load(const struct brief *brief, const struct route *route, cons
         .data_bytes = route_data_bytes(route),
         .chain_bytes = is_linked ? (double)route->group_bytes : 0,
     };
-    load.fetching_blocks = load.work.blocks;
     load.fetched_bytes = load.work.read_bytes;
     load.fetch_turns = load.work.load_turns;
     load.fetch_rounds = load.work.load_rounds;

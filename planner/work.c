@@ -33,16 +33,31 @@ static int element_bytes(const struct problem *problem, const struct array *arra
     return (array->is_real ? 1 : 2) * precision_bytes(problem->precision);
 }
 
+/* The share of a digit's values that the array holds, when they are taken in their natural order.
+ */
+static double unfolded_share(const struct tile *tile, const struct digit *digit, enum side side)
+{
+    const struct fold *fold = &tile->pass->fold;
+    const bool is_highest =
+        digit->piece == 0 && digit->done * (int64_t)digit->radix == fold->length;
+    if (side == SIDE_TIME || fold->radix || !is_highest) {
+        return 1;
+    }
+    return (floor((double)fold->length / 2) + 1) / (double)fold->length;
+}
+
 /* What up to `count` values of those digits reach, the fastest first. */
 static struct footprint footprint(const struct brief *brief, const struct tile *tile,
                                   enum side side, const struct outline *digits, double count)
 {
     const int element = element_bytes(brief->problem, tile->pass->sides[side]);
+    const bool is_flat = side == SIDE_FREQUENCY && tile_unfolds(tile, tile->stage_count - 1);
     struct footprint reached = {1, element, 1, LINE};
     for (int i = 0; i < digits->order_count && count > 1; i++) {
-        const double taken = fmin(digits->sizes[i], count);
-        const double stride =
-            (double)(element * digit_stride(tile, &tile->digits[digits->order[i]], side));
+        const struct digit *digit = &tile->digits[digits->order[i]];
+        const double share = is_flat || isinf(count) ? unfolded_share(tile, digit, side) : 1;
+        const double taken = fmin(digits->sizes[i] * share, count);
+        const double stride = (double)(element * digit_stride(tile, digit, side));
         count /= taken;
         reached.pages *= fmax(taken * fmin(stride / PAGE, 1), 1);
         if (stride < reached.bytes + SECTOR) {
@@ -51,7 +66,6 @@ static struct footprint footprint(const struct brief *brief, const struct tile *
             reached.runs *= taken;
         }
     }
-    const bool is_flat = side == SIDE_FREQUENCY && tile_unfolds(tile, tile->stage_count - 1);
     const int64_t flat_row = is_flat ? element * (tile->pass->fold.length / 2 + 1) : 0;
     for (int i = 0; i < tile->digit_count; i++) {
         const int64_t stride = element * digit_stride(tile, &tile->digits[i], side);
@@ -110,17 +124,12 @@ static void count_tile_side(const struct brief *brief, const struct tile *tile, 
         all.sizes[at] = digit->radix;
     }
     struct footprint reached = footprint(brief, tile, side, &all, INFINITY);
-    const struct fold *fold = &tile->pass->fold;
-    if (fold->length && !fold->radix && side == SIDE_FREQUENCY) {
-        *(reached.bytes < 2 * LINE ? &reached.runs : &reached.bytes) /= 2;
-    }
     reached.runs *= presence(tile, side);
     const struct array *array = tile->pass->sides[side];
     const bool is_read = array == pass_source(tile->pass);
     const double bytes = SECTOR * granules(reached, SECTOR);
     work->pages += reached.pages;
     work->read_bytes += is_read ? bytes : 0;
-    work->reread_bytes -= is_read ? bytes : 0;
     if (array->is_chained) {
         work->chained_bytes += reached.runs * reached.bytes;
     } else {
@@ -145,6 +154,7 @@ static void count_array_access(const struct brief *brief, const struct tile *til
     const struct array *array = tile->pass->sides[side];
     const struct footprint reached =
         footprint(brief, tile, side, &tile->stages[position], brief->profile->lanes);
+    const double lanes = fmin(brief->profile->lanes, tile->stages[position].items);
     points *= presence(tile, side);
     const double bytes = points * SECTOR * granules(reached, SECTOR);
     const double turns = points * granules(reached, LINE);
@@ -156,16 +166,14 @@ static void count_array_access(const struct brief *brief, const struct tile *til
     }
     if (array->host) {
         work->indexing += points * (folds || tile_is_ragged(tile) ? 10 : 2);
-        work->remote_turns += turns;
-        work->remote_bytes += bytes;
+        *(array == pass_source(tile->pass) ? &work->pull_turns : &work->push_turns) += turns;
     } else if (array == pass_source(tile->pass)) {
         work->load_turns += turns;
-        work->reread_bytes += bytes;
         work->load_rounds = 1;
     } else {
         work->store_turns += turns;
         work->written_bytes += bytes;
-        work->torn_bytes += fmax(bytes - points * reached.runs * reached.bytes, 0);
+        work->torn_bytes += fmax(bytes - points * lanes * element_bytes(brief->problem, array), 0);
     }
 }
 
@@ -325,13 +333,13 @@ static int spare_points(const struct tile *tile, int position)
 {
     const struct outline *stage = &tile->stages[position];
     const bool twiddles = stage->digit != NO_DIGIT && digit_twiddles(&tile->digits[stage->digit]);
-    const int points = 4 * twiddles + 4 * tile_twists(tile, position);
     /* A prime's outputs each need all its inputs, so those that are not stored at once add up. */
-    const int held = (int)largest_prime_factor(stage->radix) / 2;
-    if (stage->action == ACTION_TURN || (tile->pass->halves && position + 1 == tile->stage_count)) {
-        return points + 6 + held;
-    }
-    return points + (stage_crosses(tile, position) ? held : 0);
+    const int held =
+        stage_crosses(tile, position) ? (int)largest_prime_factor(stage->radix) / 2 : 0;
+    const bool turns =
+        stage->action == ACTION_TURN || (tile->pass->halves && position + 1 == tile->stage_count);
+    return 3 * twiddles + 3 * tile_twists(tile, position) + tile_chirps(tile, position) +
+           9 * turns + held;
 }
 
 int tile_registers(const struct brief *brief, const struct tile *tile, int threads)
@@ -340,13 +348,13 @@ int tile_registers(const struct brief *brief, const struct tile *tile, int threa
     for (int position = 0; position < tile->stage_count; position++) {
         const struct outline *stage = &tile->stages[position];
         const int together = stage_together(brief, tile, position, threads);
-        const int points = together * stage_registers(brief, tile, position) * 9 / 8 +
+        const int points = together * stage_registers(brief, tile, position) * 11 / 10 +
                            spare_points(tile, position) * point_registers(brief);
-        const int addresses = (stage->action == ACTION_COPY ? together : 0) +
+        const int addresses = (stage->action == ACTION_COPY ? 3 * together : together) / 2 +
                               (stage->items > together * threads ? 8 : 0);
         most = (int)max64(most, points + addresses);
     }
-    return most + 10;
+    return most + 6;
 }
 
 static double instructions(const struct work *work)
@@ -409,6 +417,5 @@ struct work pass_work(const struct brief *brief, const struct tile *tile,
         work.accesses += idle * stage.accesses;
         work.indexing += idle * stage.indexing;
     }
-    work.reread_bytes = fmax(work.reread_bytes, 0);
     return work;
 }

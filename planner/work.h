@@ -29,18 +29,17 @@ struct brief {
     X(local_turns)  /* of the banks */                                                             \
     X(load_turns)   /* lines of global memory that a warp's load reaches */                        \
     X(store_turns)                                                                                 \
-    X(remote_turns)  /* likewise, of other members' local memory */                                \
-    X(remote_bytes)  /* in the sectors of those */                                                 \
+    X(pull_turns) /* likewise, of other members' local memory */                                   \
+    X(push_turns)                                                                                  \
     X(table_turns)   /* likewise, of the tables */                                                 \
     X(table_bytes)   /* that each block reads */                                                   \
     X(read_bytes)    /* in the sectors of a tile */                                                \
-    X(reread_bytes)  /* in those that more than one warp's load reaches */                         \
     X(written_bytes) /* in the sectors of each warp's store */                                     \
     X(torn_bytes)    /* of those, what the store leaves out */                                     \
     X(memory_bytes)  /* to and from arrays that are not chained */                                 \
     X(read_runs)     /* of neighbouring addresses in those */                                      \
-    X(pages)         /* that the runs of a tile lie in */                                          \
     X(written_runs)                                                                                \
+    X(pages)         /* that the runs of a tile lie in */                                          \
     X(chained_bytes) /* to and from those that are */                                              \
     X(serial)        /* instructions of a block's busiest thread */                                \
     X(load_rounds)   /* times that it waits for global memory */                                   \

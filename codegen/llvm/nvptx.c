@@ -264,6 +264,7 @@ static LLVMValueRef lower_counter(const struct lowering *l, enum ir_operation op
 
 #define FIRST_THREAD "{ .reg .pred p; .reg .u32 t; mov.u32 t, %tid.x; setp.eq.u32 p, t, 0;\n\t@p "
 
+/* The wait has the scope of the block: that of the cluster would only add a flush of the cache. */
 static LLVMValueRef lower_receipt(const struct lowering *l, ir_value value, LLVMValueRef bytes)
 {
     int phase = 0;
@@ -273,12 +274,11 @@ static LLVMValueRef lower_receipt(const struct lowering *l, ir_value value, LLVM
     LLVMValueRef inbox = build_inbox(l, NULL);
     build_ptx(l, FIRST_THREAD "mbarrier.arrive.expect_tx.shared::cta.b64 _, [$0], $1; }", IR_VOID,
               inbox, bytes);
-    return build_ptx(
-        l,
-        "{ .reg .pred done;\n"
-        "again: mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [$0], $1;\n"
-        "\t@!done bra again; }",
-        IR_VOID, inbox, llvm_integer(IR_I32, phase));
+    return build_ptx(l,
+                     "{ .reg .pred done;\n"
+                     "again: mbarrier.try_wait.parity.shared::cta.b64 done, [$0], $1;\n"
+                     "\t@!done bra again; }",
+                     IR_VOID, inbox, llvm_integer(IR_I32, phase));
 }
 
 static const char *synchronisation(enum ir_operation operation)

@@ -24,7 +24,6 @@ static void add_way_back(const struct tile *tile, struct appraisal *appraisal)
     const double filter_turns = last->store_turns;
     scale_stores(last, 0);
     first->store_turns = first->load_turns;
-    first->written_bytes = first->reread_bytes;
     for (struct work *w = appraisal->stages; w < appraisal->stages + tile->stage_count; w++) {
         w->arithmetic *= 2;
         w->accesses *= 2;
@@ -38,6 +37,7 @@ static void add_way_back(const struct tile *tile, struct appraisal *appraisal)
     struct work *all = &appraisal->tile;
     all->barriers *= 2;
     all->written_runs = all->read_runs;
+    all->written_bytes = all->read_bytes;
     *(pass_source(tile->pass)->is_chained ? &all->chained_bytes : &all->memory_bytes) =
         2 * all->read_bytes;
 }

@@ -110,11 +110,11 @@ static jitfft_status add_sample(struct arena *arena, void *context)
     }
     unsigned short random[] = {survey->seed, job->shape * 7919, survey->round * 997};
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        const double strength = fmin(0.3 * survey->round, 1 + 0.3 * attempt);
+        const double strength = fmin(0.1 * survey->round, 0.5 + 0.25 * attempt);
         const struct model model = disturbed_model(strength, random);
         struct profile profile = *device_profile(survey->device);
-        profile.cluster_blocks = survey->round % 4 == 3 ? 1 : profile.cluster_blocks;
-        profile.has_counters &= survey->round % 8 != 2 && survey->round % 8 != 7;
+        profile.cluster_blocks = survey->round % 6 == 3 ? 1 : profile.cluster_blocks;
+        profile.has_counters &= survey->round % 12 != 5 && survey->round % 12 != 9;
         const struct schedule *schedules[16];
         int count = survey->round ? 1 + (int)(nrand48(random) % COUNT_OF(schedules)) : 1;
         TRY(plan_with_model(arena, &problem, &profile, &model, schedules, &count));
