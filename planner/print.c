@@ -104,11 +104,15 @@ static void print_kernel(struct text *text, const struct kernel *kernel)
                (int)load->resident);
     print_microseconds(text, "  predicted", estimate->seconds);
     print_microseconds(text, ": memory", estimate->memory);
-    print_microseconds(text, ", cache", estimate->cache);
-    print_microseconds(text, ", port", estimate->port);
-    print_microseconds(text, ", banks", estimate->banks);
-    print_microseconds(text, ", issue", estimate->issue);
-    print_microseconds(text, ", latency", estimate->latency);
+    if (kernel->sweeps->tile.lanes.count) {
+        print_microseconds(text, ", core", estimate->issue);
+    } else {
+        print_microseconds(text, ", cache", estimate->cache);
+        print_microseconds(text, ", port", estimate->port);
+        print_microseconds(text, ", banks", estimate->banks);
+        print_microseconds(text, ", issue", estimate->issue);
+        print_microseconds(text, ", latency", estimate->latency);
+    }
     text_print(text, "\n");
     if (kernel->chain.tickets) {
         text_print(text,

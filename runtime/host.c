@@ -14,6 +14,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
 enum {
     HUGE_PAGE = 2 << 20,
     SHORT_STACK_BYTES = 3 << 10,
@@ -36,7 +40,14 @@ static const char *processor_name(void)
 {
 #if defined(__x86_64__)
     __builtin_cpu_init();
-    const bool has_v3 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+    /* Code for a level may use all of it, and a hypervisor may hide any part. */
+    unsigned basic = 0;
+    unsigned extended = 0;
+    unsigned unused = 0;
+    __get_cpuid(1, &unused, &unused, &basic, &unused);
+    __get_cpuid(0x80000001, &unused, &unused, &extended, &unused);
+    const bool has_v3 = basic & bit_F16C && basic & bit_MOVBE && extended & bit_LZCNT &&
+                        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
                         __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
     const bool has_v4 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                         __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512dq") &&

@@ -39,6 +39,7 @@ compiler = executable(
     'host.c',
     'host_access.c',
     'host_branches.c',
+    'host_chunks.c',
     'host_order.c',
     'host_patterns.c',
     'host_permute.c',

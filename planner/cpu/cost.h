@@ -7,48 +7,48 @@
 /* X(name, nanoseconds for each), fitted to a survey of an AMD Zen 5. First what keeps a core busy.
  */
 #define CORE_COSTS(X)                                                                              \
-    X(launches, 5.63)                                                                              \
-    X(stages, 1.17) /* of each tile, which must drain before the next can start */                 \
-    X(rounds, 0.478)                                                                               \
-    X(arithmetic, 0.0955)                                                                          \
-    X(shuffles, 0.0733)                                                                            \
-    X(narrow_shuffles, 0.0464) /* of less than the widest vectors */                               \
-    X(loads, 0.00562)                                                                              \
-    X(stores, 0.00346)                                                                             \
-    X(spills, 0.136)                                                                               \
-    X(masked_loads, 0.173)                                                                         \
-    X(masked_stores, 0.0408)                                                                       \
-    X(split_loads, 0.0884) /* across two lines of the cache */                                     \
-    X(split_stores, 0.104)                                                                         \
-    X(scattered, 0.274)     /* accesses of single points */                                        \
-    X(forked, 0.728)        /* points whose lanes go two ways */                                   \
-    X(indices, 0.131)       /* that take arithmetic or a look-up of their own */                   \
-    X(instructions, 0.0531) /* in loops that are too long for the decoded cache */                 \
-    X(l2_local_lines, 0.181)                                                                       \
-    X(wide_local_lines, 0.293) /* in stages of more points than a cache has ways */                \
-    X(wide_l2_lines, 0.0262)   /* likewise, of arrays */                                           \
-    X(wide_lines, 0.316)                                                                           \
-    X(l3_local_lines, 0.0893)                                                                      \
-    X(l2_table_lines, 0.0126)                                                                      \
-    X(l3_table_lines, 0.0454)                                                                      \
-    X(l2_lines, 0.0779)         /* of arrays */                                                    \
-    X(crowded_lines, 0.643)     /* whose strides put them into few sets of a cache */              \
-    X(evicted_lines, 0.849)     /* prefetched, and lost again before their use */                  \
-    X(exposed_l3_lines, 0.0349) /* not prefetched */                                               \
-    X(exposed_lines, 2.53)      /* likewise, of memory */                                          \
-    X(exposed_runs, 0.0871)                                                                        \
-    X(prefetches, 0.0878)
+    X(launches, 6.06)                                                                              \
+    X(stages, 1.01) /* of each tile, which must drain before the next can start */                 \
+    X(rounds, 0.638)                                                                               \
+    X(arithmetic, 0.0951)                                                                          \
+    X(shuffles, 0.0869)                                                                            \
+    X(narrow_shuffles, 0.0583) /* of less than the widest vectors */                               \
+    X(loads, 0.00533)                                                                              \
+    X(stores, 0.00209)                                                                             \
+    X(spills, 0.104)                                                                               \
+    X(masked_loads, 0.177)                                                                         \
+    X(masked_stores, 0.0485)                                                                       \
+    X(split_loads, 0.0933) /* across two lines of the cache */                                     \
+    X(split_stores, 0.0766)                                                                         \
+    X(scattered, 0.299)     /* accesses of single points */                                        \
+    X(forked, 0.575)        /* points whose lanes go two ways */                                   \
+    X(indices, 0.0519)       /* that take arithmetic or a look-up of their own */                   \
+    X(instructions, 0.0512) /* in loops that are too long for the decoded cache */                 \
+    X(l2_local_lines, 0.196)                                                                       \
+    X(wide_local_lines, 0.196) /* in stages of more points than a cache has ways */                \
+    X(wide_l2_lines, 0.013)   /* likewise, of arrays */                                           \
+    X(wide_lines, 0.463)                                                                           \
+    X(l3_local_lines, 0.0616)                                                                      \
+    X(l2_table_lines, 0.00836)                                                                      \
+    X(l3_table_lines, 0.0253)                                                                      \
+    X(l2_lines, 0.0539)         /* of arrays */                                                    \
+    X(crowded_lines, 0.622)     /* whose strides put them into few sets of a cache */              \
+    X(evicted_lines, 0.901)     /* prefetched, and lost again before their use */                  \
+    X(exposed_l3_lines, 0.0287) /* not prefetched */                                               \
+    X(exposed_lines, 2.4)      /* likewise, of memory */                                          \
+    X(exposed_runs, 0.0764)                                                                        \
+    X(prefetches, 0.105)
 
 /* And then what the shared cache and memory add. */
 #define MEMORY_COSTS(X)                                                                            \
-    X(l3_lines, 0.0226)                                                                            \
-    X(l3_runs, 0.0967)   /* of neighbouring lines */                                               \
-    X(read_lines, 0.382) /* of memory */                                                           \
-    X(written_lines, 2.48)                                                                         \
-    X(streamed_lines, 1.03)                                                                        \
-    X(read_runs, 0.798)                                                                            \
-    X(written_runs, 0.227)                                                                         \
-    X(torn_lines, 0.0393) /* of memory, written by stores that are split or masked */
+    X(l3_lines, 0.0187)                                                                            \
+    X(l3_runs, 0.0964)   /* of neighbouring lines */                                               \
+    X(read_lines, 0.148) /* of memory */                                                           \
+    X(written_lines, 2.69)                                                                         \
+    X(streamed_lines, 1.19)                                                                        \
+    X(read_runs, 0.964)                                                                            \
+    X(written_runs, 1.37)                                                                         \
+    X(torn_lines, 0.0202) /* of memory, written by stores that are split or masked */
 
 #define CPU_COSTS(X) CORE_COSTS(X) MEMORY_COSTS(X)
 

@@ -133,17 +133,19 @@ static void list_ways(struct search *s, int axis)
 }
 
 /* Scratch is aligned, stays in the cache from one member to the next, and lets the last pass
- * stream. But it takes room of its own. */
+ * stream. But it takes room of its own, which a C2C out of place promises not to. */
 static void add_cuts(struct search *s, struct cuts cuts)
 {
     const struct problem *problem = s->problem;
     int64_t member_bytes = INT64_C(2) * problem_real_bytes(problem);
+    const bool may_spare =
+        problem->kind == JITFFT_R2C || (problem->kind == JITFFT_C2C && problem->inplace);
     cuts.row_alignment = CACHE_LINE / (int)member_bytes;
     APPEND(s->arena, s->found, s->found_count, cuts);
     for (int axis = 0; axis < problem->count - problem->has_batch; axis++) {
         member_bytes *= problem->axes[axis].length;
     }
-    if (cuts.pass_count > 1 && problem->kind != JITFFT_C2R && member_bytes <= MOST_SPARED) {
+    if (cuts.pass_count > 1 && may_spare && member_bytes <= MOST_SPARED) {
         cuts.spares_output = true;
         APPEND(s->arena, s->found, s->found_count, cuts);
     }

@@ -77,7 +77,9 @@ void table_summary(const struct row *rows, int count)
         print_group(rows, count, rows[i].trial->class, i);
     }
     for (int i = 0; i < count; i++) {
-        print_group(rows, count, rows[i].size, i);
+        if (strcmp(rows[i].size, rows[i].trial->class) != 0) {
+            print_group(rows, count, rows[i].size, i);
+        }
     }
     print_group(rows, count, "all", 0);
 }

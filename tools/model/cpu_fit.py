@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fits the costs in planner/cpu/cost.h to surveys by jitfft-cpu_survey, and rewrites them there.
+"""Fits the costs in planner/cpu/cost.h to surveys by jitfft-cpu-survey, and rewrites them there.
 
 Usage: cpu_fit.py planner/cpu/cost.h SURVEY...
 """

@@ -134,7 +134,7 @@ int main(int argc, char **argv)
 {
     static struct survey survey;
     if (argc != 2) {
-        (void)fputs("usage: jitfft-cpu_survey SEED < SHAPES > SURVEY\n", stderr);
+        (void)fputs("usage: jitfft-cpu-survey SEED < SHAPES > SURVEY\n", stderr);
         return 2;
     }
     srand48(strtol(argv[1], NULL, 10));
