@@ -130,6 +130,17 @@ static void add_rounds(struct count *c, struct cpu_work *round, double rounds)
     c->work.stages += c->tiles;
 }
 
+static bool has_masked_lanes(const struct tile *tile, int position)
+{
+    const struct spelling spelling = spell_stage(tile, position);
+    bool is_masked = false;
+    for (int r = 0; r < spelling.lane_runs; r++) {
+        const struct run_of_digits run = spelling.runs[r];
+        is_masked |= run.room > run.length && !(r == 0 && steps_back(tile, position, run));
+    }
+    return is_masked;
+}
+
 static void count_stage(struct count *c, int position)
 {
     const struct tile *tile = c->tile;
@@ -163,6 +174,7 @@ static void count_stage(struct count *c, int position)
         } else if (stage_transposes(tile, position)) {
             count_transposition(c, &round, loads, (int)points, 0);
             count_transposition(c, &round, loads, (int)points, 0);
+            round.masked_loads += has_masked_lanes(tile, position) ? 2 * points : 0;
         } else {
             count_accesses(&round, loads, 2 * points, 0);
         }
