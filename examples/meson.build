@@ -14,6 +14,9 @@ as_example = {
 }
 
 examples = {'manual': manual_source, 'round_trip': 'round_trip.c', 'tones': 'tones.c'}
+foreach name : ['ewald', 'matched_filter', 'spectrogram', 'welch']
+  examples += {name: 'fusion' / name + '.c'}
+endforeach
 foreach name, source : examples
   test(
     name,
