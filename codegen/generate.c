@@ -73,9 +73,6 @@ static void generate_sweep(struct generator *g, const struct kernel *kernel,
 
 static void generate_cluster(struct generator *g, const struct kernel *kernel)
 {
-    const ir_value block = g->variables[VARIABLE_TILE];
-    g->variables[VARIABLE_GROUP] = quotient(g, block, kernel->members);
-    g->variables[VARIABLE_TILE] = modulo(g, block, kernel->members);
     for (int i = 0; i < kernel->sweep_count; i++) {
         if (kernel->sweeps[i].received) {
             IR(g->b, IR_RECEIVE, IR_VOID, block_value(g, kernel->sweeps[i].received));
@@ -175,6 +172,26 @@ static void generate_chain(struct generator *g, const struct kernel *kernel)
     }
 }
 
+/* All that a block can do before the launch ahead of it has ended. */
+static void get_ready(struct generator *g, const struct kernel *kernel)
+{
+    g->variables[VARIABLE_BATCH] = IR(g->b, IR_BATCH, IR_I64, 0);
+    g->variables[VARIABLE_THREAD] = IR(g->b, IR_THREAD, IR_I32, 0);
+    const ir_value block = g->variables[VARIABLE_TILE] = IR(g->b, IR_BLOCK, IR_I32, 0);
+    if (kernel->members) {
+        g->variables[VARIABLE_GROUP] = quotient(g, block, kernel->members);
+        g->variables[VARIABLE_TILE] = modulo(g, block, kernel->members);
+    }
+    for (const struct sweep *sweep = kernel->sweeps; sweep < kernel->sweeps + kernel->sweep_count;
+         sweep++) {
+        for (int i = 0; i < sweep->stage_count; i++) {
+            if (sweep->stages[i].reads_early && !kernel->lap_blocks) {
+                read_tables(g, &sweep->stages[i]);
+            }
+        }
+    }
+}
+
 struct ir_kernel generate_kernel(struct arena *arena, const struct schedule *schedule, int launch)
 {
     const struct kernel *kernel = &schedule->kernels[launch];
@@ -191,10 +208,8 @@ struct ir_kernel generate_kernel(struct arena *arena, const struct schedule *sch
     /* Kernels are generated side by side, so each binds the schedule's maps in a table of its own.
      */
     struct maps maps = {intern_copy(arena, &schedule->maps->known)};
-    struct generator g = {arena, b, schedule, &maps, planned->threads, {0}};
-    g.variables[VARIABLE_BATCH] = IR(b, IR_BATCH, IR_I64, 0);
-    g.variables[VARIABLE_THREAD] = IR(b, IR_THREAD, IR_I32, 0);
-    g.variables[VARIABLE_TILE] = IR(b, IR_BLOCK, IR_I32, 0);
+    struct generator g = {arena, b, schedule, &maps, planned->threads, .early.arena = arena};
+    get_ready(&g, kernel);
     if (planned->starts_early) {
         ir_do(b, IR_AWAIT_LAUNCH);
     }

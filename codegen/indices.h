@@ -12,6 +12,7 @@ struct generator {
     struct maps *m;
     int threads;
     ir_value variables[VARIABLE_COUNT];
+    struct intern early; /* the table entries that were read ahead of their stages */
 };
 
 /* One butterfly of each thread. Its values are shared, so it must not outlive their region. */
@@ -19,6 +20,7 @@ struct item {
     struct generator *g;
     const struct map *position; /* in place of VARIABLE_ITEM */
     ir_value guard;             /* optional: where it exists, until a region says so */
+    bool reads_early;
     struct intern values, bound;
     struct ir_pair points[MAX_RADIX];
 };

@@ -33,13 +33,27 @@ static void apply_butterfly(struct item *item, const struct dag *dag)
     }
 }
 
+static struct ir_pair table_entry(struct item *item, const struct access *table, int row)
+{
+    if (!item->reads_early) {
+        return load_point(item, table, row);
+    }
+    const int64_t key[] = {(intptr_t)table, item->position->id, row};
+    struct interned *known = intern(&item->g->early, key, sizeof key);
+    if (!known->pointer) {
+        struct ir_pair *entry = known->pointer = NEW(item->g->arena, struct ir_pair);
+        *entry = load_point(item, table, row);
+    }
+    return *(const struct ir_pair *)known->pointer;
+}
+
 static struct ir_pair look_up(struct item *item, const struct rotation *rotation, int power)
 {
     struct builder *b = item->g->b;
     struct ir_pair root = {ir_real(b, 1), ir_real(b, 0)};
     const int row = rotation->has_all_powers ? power : power_row(power);
     for (int i = 0; power > 0 && i < rotation->count; i++) {
-        root = ir_cmul(b, root, load_point(item, &rotation->factors[i], row));
+        root = ir_cmul(b, root, table_entry(item, &rotation->factors[i], row));
     }
     return root;
 }
@@ -67,7 +81,7 @@ static void apply_table(struct item *item, const struct step *step)
 {
     for (int point = 0; point < step->points; point++) {
         item->points[point] =
-            ir_cmul(item->g->b, item->points[point], load_point(item, &step->access, point));
+            ir_cmul(item->g->b, item->points[point], table_entry(item, &step->access, point));
     }
 }
 
@@ -119,8 +133,11 @@ static void apply_step(struct item *item, const struct step *step)
 static void begin_item(struct generator *g, const struct stage *stage, const struct map *position,
                        struct item *item)
 {
-    *item = (struct item){
-        .g = g, .position = position, .values.arena = g->arena, .bound.arena = g->arena};
+    *item = (struct item){.g = g,
+                          .position = position,
+                          .reads_early = stage->reads_early,
+                          .values.arena = g->arena,
+                          .bound.arena = g->arena};
     const struct map *exists = map_less(g->m, position, stage->items);
     if (!map_is(exists, 1) || !map_is(stage->valid, 1)) {
         item->guard = item_condition(item, map_product(g->m, exists, stage->valid));
@@ -190,6 +207,26 @@ static void generate_round(struct generator *g, const struct stage *stage, const
     }
     for (int i = 0; i < count; i++) {
         finish_item(&items[i], stage, count > 1);
+    }
+}
+
+/* The steps run on zeros, so only their loads and the products of those are left, to be shared. */
+void read_tables(struct generator *g, const struct stage *stage)
+{
+    const struct map *thread = map_variable(g->m, VARIABLE_THREAD, g->threads);
+    const ir_value zero = ir_real(g->b, 0);
+    struct item *item = NEW(g->arena, struct item);
+    for (int i = 0; i < stage->together; i++) {
+        begin_item(g, stage, map_affine(g->m, thread, 1, (int64_t)i * g->threads), item);
+        for (int point = 0; point < MAX_RADIX; point++) {
+            item->points[point] = (struct ir_pair){zero, zero};
+        }
+        for (const struct step *step = stage->steps; step < stage->steps + stage->step_count;
+             step++) {
+            if (step_reads_tables(step)) {
+                (step->kind == STEP_TWIDDLE ? apply_twiddle : apply_table)(item, step);
+            }
+        }
     }
 }
 

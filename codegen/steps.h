@@ -7,6 +7,9 @@
 /* All of its items, spread over the block's threads. */
 void generate_stage(struct generator *g, const struct stage *stage);
 
+/* For a stage that reads early: does that now. */
+void read_tables(struct generator *g, const struct stage *stage);
+
 /* Asks for what the stage loads. */
 void prefetch_stage(struct generator *g, const struct stage *stage);
 

@@ -43,12 +43,12 @@ int64_t local_reserved(const struct profile *profile, const struct load *load)
     return profile->unit_local - spare / RESERVE_STEP * RESERVE_STEP;
 }
 
-static double thread_registers(const struct profile *profile, const struct load *load)
+int registers_granted(const struct profile *profile, const struct load *load)
 {
     int64_t warps = (int64_t)load->resident * ceil_div((int64_t)load->threads, profile->lanes);
     warps = warps > REGISTER_BANKS ? round_up(warps, REGISTER_BANKS) : warps;
     const int64_t each = profile->unit_registers / (warps * profile->lanes);
-    return (double)min64(each / REGISTER_STEP * REGISTER_STEP, profile->thread_registers);
+    return (int)min64(each / REGISTER_STEP * REGISTER_STEP, profile->thread_registers);
 }
 
 int resident_blocks(const struct profile *profile, int threads, int registers, int64_t local_bytes)
@@ -89,7 +89,7 @@ static struct conditions conditions_of(const struct model *m, const struct profi
     c.missed = c.uncached * (load->prefetches > 0 ? m->prefetched : 1);
     c.far_tables = step(m->table_crowding * load->tables / c.own_cache +
                         m->table_flush * load->work.crossings / load->work.blocks);
-    const double shortage = m->register_need - thread_registers(profile, load) / load->registers;
+    const double shortage = m->register_need - registers_granted(profile, load) / load->registers;
     c.crowding = log1pf(expf((float)(shortage / m->register_ease)));
     return c;
 }
@@ -199,11 +199,16 @@ struct estimate estimate_launch(const struct model *m, const struct profile *pro
     };
     const double own[] = {e.issue, e.banks, e.port, e.latency};
     double unit = norm(own, COUNT_OF(own), m->overlap + m->more_overlap * logf((float)together));
+    double tail = 0; /* while the last blocks finish */
     if (blocks > load->resident) {
-        unit *= 1 + m->stranded * load->members / LARGEST_CLUSTER / load->resident;
+        const bool is_awkward =
+            load->members > LARGEST_CLUSTER / 2.0 && load->members < LARGEST_CLUSTER;
+        unit *= (1 + m->stranded * load->members / LARGEST_CLUSTER / load->resident) *
+                (1 + m->awkward * is_awkward);
+        tail = m->tail * unit * together / blocks;
     }
     const double all[] = {unit, e.cache, e.memory};
-    e.seconds = norm(all, COUNT_OF(all), m->sharpness) + starting_cycles(m, load) / hertz;
+    e.seconds = norm(all, COUNT_OF(all), m->sharpness) + tail + starting_cycles(m, load) / hertz;
     /* Counters are zeroed by a command of their own. */
     e.seconds += profile->is_opencl * opencl_command * (load->chain_bytes > 0 ? 2 : 1);
     return e;

@@ -101,7 +101,9 @@ static void space_chain(const struct profile *profile, const struct route *route
     for (int i = 0; i + 1 < kernel->sweep_count; i++) {
         least_quota = min64(least_quota, kernel->sweeps[i].quota);
     }
-    const int64_t margin = ceil_div((int64_t)(0.95 * kernel->load.resident * profile->units),
+    /* Where one group crowds the cache, some waiting costs less than more misses. */
+    const double share = route->group_bytes > profile->shared_cache / 2 ? 0.5 : 0.95;
+    const int64_t margin = ceil_div((int64_t)(share * kernel->load.resident * profile->units),
                                     least_quota * kernel->sweep_count);
     chain->lag = chain->turns + margin;
     for (int i = 0; i < kernel->sweep_count; i++) {
@@ -232,6 +234,37 @@ static struct launch launch_of(const struct profile *profile, const struct route
     return launch;
 }
 
+static int table_points(const struct stage *stage)
+{
+    int points = 0;
+    for (const struct step *step = stage->steps; step < stage->steps + stage->step_count; step++) {
+        points += step_reads_tables(step) ? stage->together * step->points : 0;
+    }
+    return points;
+}
+
+/* A launch of one wave finds the units' caches cold, and has nothing to hide their misses behind.
+ * So it spends its spare registers on reading tables while the launch before it ends. */
+static void read_tables_early(const struct brief *brief, const struct kernel *kernel)
+{
+    const struct load *load = &kernel->load;
+    if (!brief->profile->has_early_launch || kernel->chain.tickets ||
+        load->work.blocks > load->resident * brief->profile->units) {
+        return;
+    }
+    int spare = registers_granted(brief->profile, load) - (int)load->registers;
+    for (int i = 0; i < kernel->sweep_count; i++) {
+        const struct sweep *sweep = &kernel->sweeps[i];
+        for (struct stage *stage = sweep->stages; stage < sweep->stages + sweep->stage_count;
+             stage++) {
+            const int registers = table_points(stage) * point_bytes(brief->problem) / 4;
+            stage->reads_early =
+                registers <= spare && stage->items <= stage->together * load->threads;
+            spare -= stage->reads_early ? registers : 0;
+        }
+    }
+}
+
 void complete_schedule(struct brief *brief, struct schedule *schedule)
 {
     struct program *program = &schedule->program;
@@ -256,6 +289,9 @@ void complete_schedule(struct brief *brief, struct schedule *schedule)
         for (int sweep = 0; sweep < kernel->sweep_count; sweep++) {
             make_stages(brief, schedule, kernel, &kernel->sweeps[sweep]);
         }
+    }
+    for (int i = 0; i < program->launch_count; i++) {
+        read_tables_early(brief, &schedule->kernels[i]);
     }
     program->table_bytes = schedule->tables.bytes;
     program->is_sliceable = route_is_sliceable(schedule->route);

@@ -108,7 +108,7 @@ static void try_chain(struct search *s, const struct cuts *cuts, struct stretch 
     for (int i = 0; i < COUNT_OF(slice_bytes); i++) {
         passes.slice = slice_bytes[i] / (2 * problem_real_bytes(brief->problem));
         const struct route *route = lay_route(brief->arena, brief->problem, cuts, passes);
-        if (route && route->group_bytes <= brief->profile->shared_cache / 2) {
+        if (route && route->group_bytes <= brief->profile->shared_cache / 3 * 2) {
             try_route(s, route);
             /* Slices serve only where whole groups crowd the cache. */
             if (i == 0 && route->group_bytes <= brief->profile->shared_cache / 8) {

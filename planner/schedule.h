@@ -64,10 +64,16 @@ struct step {
     int zeros; /* that a store puts after its points */
 };
 
+static inline bool step_reads_tables(const struct step *step)
+{
+    return step->kind == STEP_TWIDDLE || step->kind == STEP_MULTIPLY || step->kind == STEP_CONVOLVE;
+}
+
 /* Begins with a load and ends with a store. */
 struct stage {
     int items;
     int together;            /* items that a thread loads before it computes any */
+    bool reads_early;        /* its tables are read before the kernel waits for anything */
     const struct map *valid; /* whether an item lies within the array */
     struct step steps[MAX_STEPS];
     int step_count;
