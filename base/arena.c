@@ -20,6 +20,9 @@ struct chunk {
 
 struct arena {
     struct chunk *volatile chunks; /* volatile: read after a longjmp */
+    struct chunk *spares;          /* of a branch: emptied, and quicker to reuse than to free */
+    struct arena *volatile branch;
+    struct arena *trunk; /* itself, unless it is a branch */
     jmp_buf exhausted;
 };
 
@@ -32,15 +35,65 @@ static jitfft_status run_guarded(struct arena *arena, jitfft_status (*job)(struc
     return job(arena, context);
 }
 
-jitfft_status arena_run(jitfft_status (*job)(struct arena *arena, void *context), void *context)
+static void free_chunks(struct chunk *chunk)
 {
-    struct arena arena = {0};
-    const jitfft_status status = run_guarded(&arena, job, context);
-    for (struct chunk *chunk = arena.chunks, *next = NULL; chunk; chunk = next) {
+    for (struct chunk *next = NULL; chunk; chunk = next) {
         next = chunk->next;
         free(chunk);
     }
+}
+
+jitfft_status arena_run(jitfft_status (*job)(struct arena *arena, void *context), void *context)
+{
+    struct arena arena = {.trunk = &arena};
+    const jitfft_status status = run_guarded(&arena, job, context);
+    if (arena.branch) {
+        free_chunks(arena.branch->chunks);
+        free_chunks(arena.branch->spares);
+    }
+    free_chunks(arena.chunks);
     return status;
+}
+
+struct arena *arena_branch(struct arena *arena)
+{
+    if (!arena->branch) {
+        arena->branch = NEW(arena, struct arena);
+        arena->branch->trunk = arena;
+    }
+    return arena->branch;
+}
+
+void arena_settle(struct arena *branch, bool keeps)
+{
+    while (branch->chunks) {
+        struct chunk *chunk = branch->chunks;
+        branch->chunks = chunk->next;
+        if (keeps) {
+            chunk->next = branch->trunk->chunks;
+            branch->trunk->chunks = chunk;
+        } else {
+            memset(chunk->bytes, 0, chunk->used);
+            chunk->used = 0;
+            chunk->next = branch->spares;
+            branch->spares = chunk;
+        }
+    }
+}
+
+static struct chunk *empty_chunk(struct arena *arena, size_t bytes)
+{
+    struct chunk *chunk = arena->spares;
+    if (chunk && chunk->size >= bytes) {
+        arena->spares = chunk->next;
+        return chunk;
+    }
+    const size_t capacity = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
+    chunk = calloc(1, sizeof *chunk + capacity);
+    if (chunk) {
+        chunk->size = capacity;
+    }
+    return chunk;
 }
 
 void *arena_try_alloc(struct arena *arena, size_t count, size_t size)
@@ -53,12 +106,10 @@ void *arena_try_alloc(struct arena *arena, size_t count, size_t size)
 
     struct chunk *chunk = arena->chunks;
     if (!chunk || chunk->size - chunk->used < bytes) {
-        const size_t capacity = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
-        chunk = calloc(1, sizeof *chunk + capacity);
+        chunk = empty_chunk(arena, bytes);
         if (!chunk) {
             return NULL;
         }
-        chunk->size = capacity;
         chunk->next = arena->chunks;
         arena->chunks = chunk;
     }
@@ -71,7 +122,7 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
 {
     void *memory = arena_try_alloc(arena, count, size);
     if (!memory) {
-        longjmp(arena->exhausted, 1);
+        longjmp(arena->trunk->exhausted, 1);
     }
     return memory;
 }

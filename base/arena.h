@@ -11,6 +11,12 @@ struct arena;
  * must be reachable from `context`. */
 jitfft_status arena_run(jitfft_status (*job)(struct arena *arena, void *context), void *context);
 
+/* The arena's one branch, for an attempt that may come to nothing. It has no branch itself. */
+struct arena *arena_branch(struct arena *arena);
+
+/* Empties the branch. What it held is dropped, or else kept until its arena ends. */
+void arena_settle(struct arena *branch, bool keeps);
+
 /* Zeroed memory for `count` items, aligned for any type. */
 __attribute__((returns_nonnull)) void *arena_alloc(struct arena *arena, size_t count, size_t size);
 

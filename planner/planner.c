@@ -7,7 +7,6 @@
 #include "planner/fusion/routes.h"
 #include "planner/kernels.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -20,14 +19,30 @@ enum {
 
 struct search {
     struct brief brief;
-    int wanted; /* tilings of each pass */
-    struct draft *drafts;
+    int wanted;           /* tilings of each pass */
+    struct draft *drafts; /* the `wanted` fastest so far, in order */
     int draft_count;
+    int admitted; /* how many have ever been among those */
 };
 
 static const struct tiling *nth(const struct ranking *ranking, int position)
 {
     return ranking->count ? &ranking->at[min64(position, ranking->count - 1)] : NULL;
+}
+
+static void rank_draft(struct search *s, const struct draft *draft)
+{
+    int at = s->draft_count;
+    while (at > 0 && s->drafts[at - 1].seconds > draft->seconds) {
+        at--;
+    }
+    if (at < s->wanted) {
+        s->draft_count += s->draft_count < s->wanted;
+        memmove(&s->drafts[at + 1], &s->drafts[at],
+                (size_t)(s->draft_count - 1 - at) * sizeof *draft);
+        s->drafts[at] = *draft;
+        s->admitted++;
+    }
 }
 
 /* Drafts the route with each pass's tiling at that position of its ranking. */
@@ -51,11 +66,11 @@ static void add_draft(struct search *s, const struct route *route, const struct 
     if (is_new) {
         draft.seconds =
             route->chain.count ? assemble(&s->brief, &draft, false)->seconds : draft.seconds;
-        APPEND(s->brief.arena, s->drafts, s->draft_count, draft);
+        rank_draft(s, &draft);
     }
 }
 
-static void try_route(struct search *s, const struct route *route)
+static void draft_route(struct search *s, const struct route *route)
 {
     struct tilings *tilings = NEW_ARRAY(s->brief.arena, struct tilings, route->pass_count);
     for (int i = 0; i < route->pass_count; i++) {
@@ -72,6 +87,17 @@ static void try_route(struct search *s, const struct route *route)
             add_draft(s, route, tilings, threads, position);
         }
     }
+}
+
+/* Most routes lose, and what their search took is given back at once. */
+static void try_route(struct search *s, const struct route *route)
+{
+    struct arena *arena = s->brief.arena;
+    const int admitted = s->admitted;
+    s->brief.arena = arena_branch(arena);
+    draft_route(s, route);
+    arena_settle(s->brief.arena, s->admitted > admitted);
+    s->brief.arena = arena;
 }
 
 static bool outgrows_cache(const struct brief *brief)
@@ -139,34 +165,17 @@ static void try_cuts(struct search *s, const struct cuts *cuts)
     }
 }
 
-static int compare_drafts(const void *one, const void *other)
+/* Assembles the drafts exactly, and puts them into `finalists`, in order. */
+static void choose_finalists(struct search *s, struct schedule **finalists)
 {
-    const struct draft *a = *(const struct draft *const *)one;
-    const struct draft *b = *(const struct draft *const *)other;
-    if (a->seconds != b->seconds) {
-        return a->seconds < b->seconds ? -1 : 1;
-    }
-    return (a > b) - (a < b);
-}
-
-/* Assembles the best drafts exactly, and returns how many it put into `finalists`, in order. */
-static int choose_finalists(struct search *s, struct schedule **finalists, int most)
-{
-    const struct draft **drafts = NEW_ARRAY(s->brief.arena, const struct draft *, s->draft_count);
     for (int i = 0; i < s->draft_count; i++) {
-        drafts[i] = &s->drafts[i];
-    }
-    qsort((void *)drafts, (size_t)s->draft_count, sizeof(const struct draft *), compare_drafts);
-    const int count = (int)min64(most, s->draft_count);
-    for (int i = 0; i < count; i++) {
-        struct schedule *schedule = assemble(&s->brief, drafts[i], true);
+        struct schedule *schedule = assemble(&s->brief, &s->drafts[i], true);
         int at = i;
         for (; at > 0 && finalists[at - 1]->seconds > schedule->seconds; at--) {
             finalists[at] = finalists[at - 1];
         }
         finalists[at] = schedule;
     }
-    return count;
 }
 
 jitfft_status plan_with_model(struct arena *arena, const struct problem *problem,
@@ -184,6 +193,7 @@ jitfft_status plan_with_model(struct arena *arena, const struct problem *problem
     s->brief.profile = memcpy(NEW(arena, struct profile), profile, sizeof *profile);
     s->brief.model = model;
     s->wanted = *count + SPARE_FINALISTS;
+    s->drafts = NEW_ARRAY(arena, struct draft, s->wanted);
 
     /* Cuts know only roughly what a tile holds. If no tiling fits them, they are made smaller. */
     struct profile modest = *profile;
@@ -201,7 +211,8 @@ jitfft_status plan_with_model(struct arena *arena, const struct problem *problem
                     MAX_PASSES, profile->block_local, profile->name);
     }
     struct schedule **finalists = NEW_ARRAY(arena, struct schedule *, s->wanted);
-    *count = (int)min64(*count, choose_finalists(s, finalists, s->wanted));
+    choose_finalists(s, finalists);
+    *count = (int)min64(*count, s->draft_count);
     for (int i = 0; i < *count; i++) {
         complete_schedule(&s->brief, finalists[i]);
         schedules[i] = finalists[i];
