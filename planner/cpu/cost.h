@@ -19,23 +19,23 @@
     X(masked_loads, 0.177)                                                                         \
     X(masked_stores, 0.0485)                                                                       \
     X(split_loads, 0.0933) /* across two lines of the cache */                                     \
-    X(split_stores, 0.0766)                                                                         \
+    X(split_stores, 0.0766)                                                                        \
     X(scattered, 0.299)     /* accesses of single points */                                        \
     X(forked, 0.575)        /* points whose lanes go two ways */                                   \
-    X(indices, 0.0519)       /* that take arithmetic or a look-up of their own */                   \
+    X(indices, 0.0519)      /* that take arithmetic or a look-up of their own */                   \
     X(instructions, 0.0512) /* in loops that are too long for the decoded cache */                 \
     X(l2_local_lines, 0.196)                                                                       \
     X(wide_local_lines, 0.196) /* in stages of more points than a cache has ways */                \
-    X(wide_l2_lines, 0.013)   /* likewise, of arrays */                                           \
+    X(wide_l2_lines, 0.013)    /* likewise, of arrays */                                           \
     X(wide_lines, 0.463)                                                                           \
     X(l3_local_lines, 0.0616)                                                                      \
-    X(l2_table_lines, 0.00836)                                                                      \
+    X(l2_table_lines, 0.00836)                                                                     \
     X(l3_table_lines, 0.0253)                                                                      \
     X(l2_lines, 0.0539)         /* of arrays */                                                    \
     X(crowded_lines, 0.622)     /* whose strides put them into few sets of a cache */              \
     X(evicted_lines, 0.901)     /* prefetched, and lost again before their use */                  \
     X(exposed_l3_lines, 0.0287) /* not prefetched */                                               \
-    X(exposed_lines, 2.4)      /* likewise, of memory */                                          \
+    X(exposed_lines, 2.4)       /* likewise, of memory */                                          \
     X(exposed_runs, 0.0764)                                                                        \
     X(prefetches, 0.105)
 
@@ -47,7 +47,7 @@
     X(written_lines, 2.69)                                                                         \
     X(streamed_lines, 1.19)                                                                        \
     X(read_runs, 0.964)                                                                            \
-    X(written_runs, 1.37)                                                                         \
+    X(written_runs, 1.37)                                                                          \
     X(torn_lines, 0.0202) /* of memory, written by stores that are split or masked */
 
 #define CPU_COSTS(X) CORE_COSTS(X) MEMORY_COSTS(X)
