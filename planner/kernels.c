@@ -294,6 +294,9 @@ void complete_schedule(struct brief *brief, struct schedule *schedule)
         read_tables_early(brief, &schedule->kernels[i]);
     }
     program->table_bytes = schedule->tables.bytes;
+    const struct problem *problem = schedule->problem;
+    const int64_t batch = problem->has_batch ? problem->axes[problem->count - 1].length : 1;
+    program->member_seconds = (float)(schedule->seconds / (double)batch);
     program->is_sliceable = route_is_sliceable(schedule->route);
     program->works_in_place = schedule->route->works_in_place;
 }

@@ -69,7 +69,7 @@ struct program {
     int32_t launch_count;
     int32_t works_in_place; /* right for in == out too, though the problem may not be in place */
     int32_t is_sliceable;   /* some members of the batch may run every launch before the others */
-    int32_t unused;
+    float member_seconds;   /* as predicted, for each member of the batch */
     struct launch launches[MAX_LAUNCHES];
 };
 

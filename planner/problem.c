@@ -158,10 +158,20 @@ jitfft_status problem_from_desc(const jitfft_desc *desc, struct problem *problem
     return JITFFT_OK;
 }
 
-void problem_mind_small_batch(struct problem *problem, int64_t batch)
+void problem_class_for_cpu(struct problem *problem, int64_t batch)
 {
-    if (problem->has_batch && batch <= 8) {
-        struct axis *loop = &problem->axes[problem->count - 1];
-        loop->length = min64(loop->length, batch);
+    enum {
+        FEW = 8,           /* members, which would leave most lanes empty */
+        CACHED = 16 << 20, /* bytes of points */
+    };
+    if (!problem->has_batch || batch > narrow_limit(problem)) {
+        return;
     }
+    const int64_t member_bytes = member_points(problem) * 2 * problem_real_bytes(problem);
+    int64_t typical =
+        batch <= FEW ? FEW / 2 : max64(batch_classes[0].typical / member_bytes, 2 * FEW);
+    if (batch * member_bytes > CACHED) {
+        typical = max64(batch_classes[2].typical / member_bytes, 2);
+    }
+    problem->axes[problem->count - 1].length = min64(typical, narrow_limit(problem));
 }

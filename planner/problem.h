@@ -30,8 +30,9 @@ struct problem {
 /* Checks `desc` and reduces it to a problem and the batch to launch it with. */
 jitfft_status problem_from_desc(const jitfft_desc *desc, struct problem *problem, int64_t *batch);
 
-/* A CPU may give each member a lane, so there the smallest batches are classes of their own. */
-void problem_mind_small_batch(struct problem *problem, int64_t batch);
+/* Puts the batch into one of a CPU's classes: very few members, or what its caches hold, or more.
+ */
+void problem_class_for_cpu(struct problem *problem, int64_t batch);
 
 /* The largest batch of the problem's class. */
 int64_t problem_batch_limit(const struct problem *problem);

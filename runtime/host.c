@@ -257,7 +257,7 @@ static jitfft_status host_run(jitfft_device *device, struct run *run)
 {
     const struct step *step = run->steps;
     run->arguments.maths = apply_host_maths;
-    if (run->step_count != 1 || run->scratch_bytes || run->data_bytes >= BYTES_PER_THREAD ||
+    if (run->step_count != 1 || run->scratch_bytes || run_seconds(run) > THREAD_SECONDS ||
         step->launch->local_bytes > SHORT_STACK_BYTES) {
         return run_with_crew(device, run);
     }

@@ -3,6 +3,7 @@
 
 #include "runtime/threads.h"
 
+#include <math.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -11,6 +12,9 @@ enum {
     SLICE_BYTES = 256 << 10, /* read and written */
     EVEN_SLICES = 4,         /* for each thread: with so many, one more or less matters little */
 };
+
+/* For each of the threads that share several steps, whose data must cross between their caches. */
+static const double SHARED_STEPS_SECONDS = 50e-6;
 
 /* A thread's memory is this, its local memory, and the scratch of a slice. */
 struct share {
@@ -48,16 +52,25 @@ static int64_t slice_for(const struct run *run, int threads)
 
 struct crew crew_for(const struct run *run, int most_threads)
 {
-    const int64_t useful = (int64_t)(run->data_bytes / BYTES_PER_THREAD);
+    int64_t largest = 0;
+    int64_t blocks = 0;
+    for (int i = 0; i < run->step_count; i++) {
+        largest = max64(largest, run->steps[i].launch->local_bytes);
+        blocks = max64(blocks, run->steps[i].blocks);
+    }
+    /* With n threads a run takes seconds / n + n * THREAD_SECONDS, which is least at this root. */
+    const double seconds = run_seconds(run);
+    const int useful =
+        (int)fmin(sqrt(seconds / THREAD_SECONDS), (double)min64(blocks, MAX_THREADS));
     struct crew crew = {
         .threads =
             useful < 2 ? 1 : (int)min64(useful, most_threads ? most_threads : usable_cores()),
     };
-    int64_t largest = 0;
-    for (int i = 0; i < run->step_count; i++) {
-        largest = max64(largest, run->steps[i].launch->local_bytes);
-    }
     crew.slice = slice_for(run, crew.threads);
+    if (run->step_count > 1 && !crew.slice) {
+        crew.threads = (int)fmax(fmin(crew.threads, seconds / SHARED_STEPS_SECONDS), 1);
+        crew.slice = slice_for(run, crew.threads);
+    }
     crew.local_bytes = (size_t)round_up(largest, DEVICE_ALIGNMENT);
     crew.own_bytes = sizeof(struct share) + crew.local_bytes;
     if (crew.slice && !run->scratch) {

@@ -4,9 +4,17 @@
 
 #include "runtime/backend.h"
 
-enum {
-    BYTES_PER_THREAD = 128 << 10, /* read and written: less does not repay waking a thread */
-};
+/* What each thread costs the caller, to wake it and to hand it work. */
+#define THREAD_SECONDS 3e-6
+
+/* The run's time on one thread, roughly. The prediction leaves out what fused expressions take, so
+ * the bytes set a floor. */
+static inline double run_seconds(const struct run *run)
+{
+    const double predicted = run->program->member_seconds * (double)run->arguments.batch;
+    const double floor = 1e-11 * (double)(int64_t)run->data_bytes;
+    return predicted > floor ? predicted : floor;
+}
 
 /* A kernel that is loaded. */
 struct host_code {

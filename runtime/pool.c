@@ -2,16 +2,15 @@
  * works alone. Its threads start on first need and sleep between runs. */
 #include "runtime/threads.h"
 
+#include "base/log.h"
+
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 
-enum {
-    /* Waking a thread takes longer than the gap between two launches, so it first yields a while.
-     */
-    YIELDS_BEFORE_SLEEP = 100,
-};
+/* Waking a thread takes longer than the gap between two launches, so it first spins a while. To
+ * yield instead would give its core away for milliseconds, if any other program wants it. */
+static const double SPIN_SECONDS = 50e-6;
 
 static struct pool {
     pthread_mutex_t mutex;
@@ -43,10 +42,13 @@ static void prepare(void)
 /* Returns with the mutex held, once `count` is zero or, with `until_zero` false, once it is not. */
 static void lock_when(const atomic_int *count, bool until_zero, pthread_cond_t *changed)
 {
-    for (int i = 0; i < YIELDS_BEFORE_SLEEP && (*count == 0) != until_zero; i++) {
-        sched_yield();
+    const double deadline = seconds_now() + SPIN_SECONDS;
+    while ((*count == 0) != until_zero || pthread_mutex_trylock(&pool.mutex) != 0) {
+        if (seconds_now() > deadline) {
+            pthread_mutex_lock(&pool.mutex);
+            break;
+        }
     }
-    pthread_mutex_lock(&pool.mutex);
     while ((*count == 0) != until_zero) {
         pthread_cond_wait(changed, &pool.mutex);
     }

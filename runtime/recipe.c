@@ -10,7 +10,7 @@ jitfft_status request_make(jitfft_device *device, const jitfft_desc *desc, struc
     *request = (struct request){.device = device, .desc = *desc};
     TRY(problem_from_desc(desc, &request->problem, &request->batch));
     if (device->profile.target == TARGET_HOST) {
-        problem_mind_small_batch(&request->problem, request->batch);
+        problem_class_for_cpu(&request->problem, request->batch);
     }
     return JITFFT_OK;
 }

@@ -230,7 +230,10 @@ static struct interpretation make_arguments(struct arena *arena, struct sample *
 static jitfft_status run_loaded(jitfft_device *device, const struct step *step, bool is_f64,
                                 const struct interpretation *arguments)
 {
-    struct run run = {.steps = step, .step_count = 1, .is_f64 = is_f64};
+    struct run run = {.program = &(struct program){.launch_count = 1},
+                      .steps = step,
+                      .step_count = 1,
+                      .is_f64 = is_f64};
     run.arguments.batch = arguments->batch;
     memcpy(run.arguments.factors, arguments->factors, sizeof arguments->factors);
     void **buffers = run.arguments.buffers;

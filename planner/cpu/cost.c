@@ -3,11 +3,10 @@
 
 #include <math.h>
 
-enum {
-    SHARED_WORK = 600 << 10, /* bytes from which threads gain much */
-};
-
-static const double IDLE_CORES = 0.35;
+/* The plan serves one thread and many, which a few large tiles would leave idle. Past that time,
+ * one tile counts as so much slower. */
+static const double SHARED_SECONDS = 100e-6;
+static const double IDLE_CORES = 0.4;
 
 static struct count count_pass(struct brief *brief, const struct route *route,
                                const struct tile *tile)
@@ -56,9 +55,8 @@ struct estimate estimate_on_cpu(struct brief *brief, const struct route *route,
     MEMORY_COSTS(X)
 #undef X
     estimate.seconds = estimate.issue + estimate.memory;
-    /* The plan serves one thread and many, which a few large tiles would leave idle. */
     const double idle = 1 - fmin(c.tiles / brief->profile->units, 1);
-    estimate.seconds *= 1 + IDLE_CORES * idle * misses(c.data_bytes, SHARED_WORK);
+    estimate.seconds *= 1 + IDLE_CORES * idle * misses(estimate.seconds, SHARED_SECONDS);
     return estimate;
 }
 

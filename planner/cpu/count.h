@@ -16,7 +16,7 @@ struct count {
     struct cpu_work work;
 };
 
-/* The share of the accesses to so many bytes that miss a cache. */
+/* The share of the accesses to so many bytes that miss a cache: a smooth step. */
 static inline double misses(double bytes, double cache)
 {
     const double power = (bytes / cache) * (bytes / cache) * (bytes / cache);

@@ -120,6 +120,7 @@ static void add_part(struct fuser *f, const struct part *part, const struct sche
     whole->tables = f->part.tables;
     whole->program.table_bytes = whole->tables.bytes;
     whole->seconds += planned->seconds;
+    whole->program.member_seconds += planned->program.member_seconds;
 }
 
 /* A schedule with no kernels yet, and with the scratch and counters that any one part needs. */
