@@ -128,7 +128,8 @@ ir_value ir_real(struct builder *b, double value)
 ir_value ir_convert(struct builder *b, enum ir_type type, ir_value x)
 {
     if (b->kernel.instructions[x].operation == IR_CONSTANT) {
-        return ir_integer(b, type, b->kernel.instructions[x].integer);
+        const int64_t value = b->kernel.instructions[x].integer;
+        return ir_integer(b, type, type == IR_I32 ? (int32_t)value : value);
     }
     return ir_type_of(b, x) == type ? x : IR(b, IR_CONVERT, type, x);
 }

@@ -256,7 +256,9 @@ static void apply_store(struct visit v, int points)
     struct ir_pair values[2 * MAX_RADIX];
     int count = 0;
     for (v.point = 0; v.point < points; v.point++) {
-        const struct ir_pair z = rotated(&v, mirrored(&v, v.item->points[v.point]));
+        struct ir_pair z = choose(&v, port->reversed, v.item->points[points - 1 - v.point],
+                                  v.item->points[v.point]);
+        z = rotated(&v, mirrored(&v, z));
         for (int part = 0; part < 2; part++) {
             if (port->elements[part].access.index) {
                 values[count++] = stored(&v, part, z);

@@ -2,6 +2,7 @@
 #include "planner/places.h"
 
 #include "planner/cpu/places.h"
+#include "planner/fusion/basis.h"
 
 /* Sorts the pieces by their strides on that side, but for the groups. Returns how many are left. */
 static int sort_pieces(const struct pass *pass, enum side side, int *order)
@@ -95,6 +96,9 @@ struct place place_of(struct schedule *schedule, const struct kernel *kernel,
     struct place p = {schedule, schedule->maps, kernel, tile, .outline = outline};
     spell_starts(&p);
     const struct map *item = map_variable(p.m, VARIABLE_ITEM, outline->items);
+    if (position == 0 && tile_pairs_lanes(schedule->problem, tile)) {
+        item = paired_item(p.m, tile, item);
+    }
     if (tile_unfolds(tile, position)) {
         spell_frequencies(&p, item);
         return p;

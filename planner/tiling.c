@@ -167,6 +167,9 @@ static bool is_scattered(const struct search *s, enum side side)
         const bool adjoins = digit_stride(&s->tile, &s->tile.digits[stage->order[i]], side) == run;
         run *= adjoins ? stage->sizes[i] : 1;
     }
+    if (s->brief->problem->rank == 0 && s->brief->problem->fusion.is_used) { /* a transposition */
+        return side == SIDE_FREQUENCY && s->loops[0][0] != s->loops[1][0] && !s->pass->consumes;
+    }
     const bool is_torn = side == SIDE_FREQUENCY && tile_halves(&s->tile) && !s->pass->is_transposed;
     return stage->action != ACTION_COPY && !s->is_strided[side] && !pass_consumes(s->pass, side) &&
            (is_torn || (!s->pass->sides[side]->host && run * s->point_bytes < GOOD_RUN));
@@ -373,8 +376,10 @@ struct tilings find_tilings(struct brief *brief, const struct route *route, cons
     s->capacity = (brief->profile->block_local - LINK_BYTES) / s->point_bytes;
     sort_loops(s, SIDE_TIME);
     sort_loops(s, SIDE_FREQUENCY);
+    /* With ports, the largest butterflies outgrow the cache of instructions. */
+    const int caps = COUNT_OF(radix_caps) - (brief->problem->fusion.is_used ? 2 : 0);
     const int most_radix = (int)max64(16, brief->profile->thread_registers * 3 / s->point_bytes);
-    for (int i = 0; i < COUNT_OF(radix_caps) && radix_caps[i] <= most_radix; i++) {
+    for (int i = 0; i < caps && radix_caps[i] <= most_radix; i++) {
         for (int prefers_rader = 0; prefers_rader < 2; prefers_rader++) {
             const int64_t points = choose_radices(s, radix_caps[i], prefers_rader);
             if (points == 0 || !is_new(s)) {

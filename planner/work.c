@@ -30,6 +30,9 @@ static int element_bytes(const struct problem *problem, const struct array *arra
     if (array->buffer == BUFFER_SCRATCH || array->host) {
         return 2 * problem_real_bytes(problem);
     }
+    if (problem->fusion.is_used && (array->is_input || array->is_output)) {
+        return end_element_bytes(array->is_input ? &problem->fusion.in : &problem->fusion.out);
+    }
     return (array->is_real ? 1 : 2) * precision_bytes(problem->precision);
 }
 
@@ -352,7 +355,8 @@ int tile_registers(const struct brief *brief, const struct tile *tile, int threa
                            spare_points(tile, position) * point_registers(brief);
         const int addresses = (stage->action == ACTION_COPY ? 3 * together : together) / 2 +
                               (stage->items > together * threads ? 8 : 0);
-        most = (int)max64(most, points + addresses);
+        most = (int)max64(most, points + addresses +
+                                    formula_registers(brief->problem, tile, position, together));
     }
     return most + 6;
 }

@@ -8,6 +8,10 @@
 #include <llvm-c/Linker.h>
 #include <string.h>
 
+enum {
+    MOST_INLINED = 64, /* instructions */
+};
+
 /* The build takes the functions out of libclc, so that none has to be found or searched here. */
 #define EMBED(name, file)                                                                          \
     __asm__(".pushsection .rodata\n.balign 8\n" #name ": .incbin \"" JITFFT_LIBCLC_DIR "/" file    \
@@ -96,7 +100,19 @@ bool needs_libclc(LLVMModuleRef module)
     return false;
 }
 
-/* libclc was built for one old processor, and names it. */
+static int count_instructions(LLVMValueRef function)
+{
+    int count = 0;
+    for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b)) {
+        for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i)) {
+            count++;
+        }
+    }
+    return count;
+}
+
+/* libclc was built for one old processor, and names it. A butterfly calls a function for each of
+ * its points, so only the shortest are inlined. */
 static void adopt_function(LLVMValueRef function)
 {
     static const char *const names[] = {"target-cpu", "target-features"};
@@ -105,6 +121,11 @@ static void adopt_function(LLVMValueRef function)
                                          strlen(names[i]));
     }
     LLVMSetLinkage(function, LLVMInternalLinkage);
+    if (count_instructions(function) > MOST_INLINED) {
+        LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                       LLVMGetEnumAttributeKind(llvm_attribute("alwaysinline")));
+        LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, llvm_attribute("noinline"));
+    }
 }
 
 jitfft_status link_libclc(const struct lowering *l)

@@ -2,6 +2,7 @@
 #include "planner/fusion/appraise.h"
 
 #include "planner/cpu/lanes.h"
+#include "planner/fusion/basis.h"
 
 static int last_position(const struct tile *tile)
 {
@@ -42,34 +43,75 @@ static void add_way_back(const struct tile *tile, struct appraisal *appraisal)
         2 * all->read_bytes;
 }
 
-/* The share of the plain transform's output that is written. */
-static double written_share(const struct problem *problem, const struct array *output)
+/* A DCT or DST takes every other element on its time side, or two for each point on the other. */
+static void add_shuffles(const struct problem *problem, const struct tile *tile,
+                         struct appraisal *appraisal)
 {
     const struct fusion *fusion = &problem->fusion;
-    if (fusion->kind == JITFFT_R2R || fusion_reduces_output(fusion)) {
-        return !fusion_reduces_output(fusion);
+    struct work *first = &appraisal->stages[tile->stage_count - 1 - last_position(tile)];
+    struct work *last = &appraisal->stages[last_position(tile)];
+    struct work *all = &appraisal->tile;
+    if (pass_source(tile->pass)->is_input && basis_type(fusion) > 1) {
+        first->load_turns *= 2;
+        all->memory_bytes += basis_type(fusion) == 3 ? all->read_bytes : 0;
     }
-    return (1.0 + type_is_complex(fusion->out.type)) / (2 - output->is_real) *
-           scalar_bytes(problem->precision, fusion->out.type) / precision_bytes(problem->precision);
+    if (pass_target(tile->pass)->is_output && basis_type(fusion) == 2) {
+        const double read = pass_source(tile->pass)->is_chained ? 0 : all->read_bytes;
+        all->memory_bytes += all->memory_bytes - read;
+        scale_stores(last, 2);
+        last->accesses += tile->stages[last_position(tile)].radix;
+    } else if (pass_target(tile->pass)->is_output && basis_type(fusion) == 3 &&
+               !tile_pairs_lanes(problem, tile)) {
+        last->torn_bytes += last->written_bytes;
+        last->written_bytes *= 2;
+        last->store_turns *= 2;
+    }
+}
+
+static void add_reduction(const struct problem *problem, const struct tile *tile,
+                          struct appraisal *appraisal)
+{
+    struct work *last = &appraisal->stages[last_position(tile)];
+    const bool is_chained = pass_source(tile->pass)->is_chained;
+    appraisal->tile.memory_bytes = is_chained ? 0 : appraisal->tile.read_bytes;
+    appraisal->tile.written_runs = 0;
+    scale_stores(last, problem->fusion.over_batch && is_chained ? 2 : 0);
+    last->local_turns +=
+        problem->fusion.over_batch ? 2 * tile->stages[last_position(tile)].radix : 0;
 }
 
 void appraise_fusion(const struct problem *problem, const struct tile *tile,
                      struct appraisal *appraisal)
 {
-    const struct pass *pass = tile->pass;
-    if (pass->halves) {
-        add_way_back(tile, appraisal);
-    } else if (problem->fusion.is_used && pass_target(pass)->is_output) {
-        const double share = written_share(problem, pass_target(pass));
-        const double read = pass_source(pass)->is_chained ? 0 : appraisal->tile.read_bytes;
-        struct work *last = &appraisal->stages[last_position(tile)];
-        appraisal->tile.memory_bytes = read + share * (appraisal->tile.memory_bytes - read);
-        appraisal->tile.written_runs *= share > 0;
-        const bool goes_through_cache = problem->fusion.over_batch && pass_source(pass)->is_chained;
-        scale_stores(last, goes_through_cache ? 1 : share);
-        last->local_turns +=
-            problem->fusion.over_batch ? 2 * tile->stages[last_position(tile)].radix : 0;
+    if (!problem->fusion.is_used) {
+        return;
     }
+    add_shuffles(problem, tile, appraisal);
+    if (tile->pass->halves) {
+        add_way_back(tile, appraisal);
+    } else if (tile->pass->consumes) {
+        add_reduction(problem, tile, appraisal);
+    }
+}
+
+int end_element_bytes(const struct end *end)
+{
+    return scalar_bytes(end->precision, end->type) << type_is_complex(end->type);
+}
+
+int formula_registers(const struct problem *problem, const struct tile *tile, int position,
+                      int together)
+{
+    const struct fusion *fusion = &problem->fusion;
+    const bool loads = position == tile->stage_count - 1 - last_position(tile) &&
+                       pass_source(tile->pass)->is_input;
+    const bool stores = position == (tile->pass->halves ? 0 : last_position(tile)) &&
+                        pass_target(tile->pass)->is_output;
+    const int loading = loads && fusion->texts[FORMULA_LOAD][0] ? together : 0;
+    const int storing = stores && (fusion->texts[FORMULA_STORE][0] || fusion_basis(fusion));
+    const int lapping = fusion->over_batch && tile->pass->consumes;
+    const int points = tile->stages[position].radix * (2 * loading + storing + lapping);
+    return points * problem_real_bytes(problem) / 8;
 }
 
 int64_t accumulator_bytes(const struct brief *brief, const struct tile *tile)
@@ -83,7 +125,7 @@ int64_t accumulator_bytes(const struct brief *brief, const struct tile *tile)
     const int position = tile->pass->halves ? 0 : last_position(tile);
     const struct outline *stage = &tile->stages[position];
     const int items = tile->lanes.count ? spell_stage(tile, position).items : stage->items;
-    const bool is_pair = fusion_basis(fusion) == JITFFT_DCT2 || fusion_basis(fusion) == JITFFT_DST2;
+    const bool is_pair = basis_type(fusion) == 2;
     const int real_bytes = problem_real_bytes(problem);
     const int64_t bytes = round_up((int64_t)items * stage->radix * real_bytes * (1 + is_pair) *
                                        (1 + type_is_complex(fusion->out.type)),

@@ -9,7 +9,7 @@
  *
  * Type IV takes the complex DFT of v[m] w(2n)^m, and then 2 w(8n)^(2k+1) V[k] has the DCT as its
  * real part, if the odd elements were negated, and else the DST as its negated imaginary part. */
-#include "planner/fusion/ports.h"
+#include "planner/fusion/basis.h"
 
 #include <string.h>
 
@@ -93,6 +93,50 @@ static void add_shuffle(const struct setting *s, bool negates_odd)
     add_element(s, 0, position, NULL, 1)->negated = negates_odd ? is_odd : NULL;
 }
 
+bool tile_pairs_lanes(const struct problem *problem, const struct tile *tile)
+{
+    const struct pass *pass = tile->pass;
+    const struct outline *stage = &tile->stages[0];
+    if (basis_type(&problem->fusion) != 3 || !tile_halves(tile) || tile->lanes.count ||
+        stage->digit != 0 || pass->pieces[0].length != problem->axes[0].length ||
+        pass->pieces[0].hard > 1 || pass->consumes) {
+        return false;
+    }
+    int span = 1;
+    for (int i = 0; i < stage->order_count && span < tile->digits[0].span;
+         span *= stage->sizes[i++]) {
+        if (tile->digits[stage->order[i]].piece != 0 ||
+            tile->digits[stage->order[i]].span != span) {
+            return false;
+        }
+    }
+    return span > 1;
+}
+
+const struct map *paired_item(struct maps *m, const struct tile *tile, const struct map *item)
+{
+    const int span = tile->digits[0].span;
+    const struct map *half = map_take_digit(m, &item, span);
+    const struct map *is_odd = map_take_digit(m, &half, 2);
+    const struct map *time =
+        map_add(m, half, map_product(m, is_odd, map_affine(m, half, -2, span - 1)), 1);
+    return map_add(m, time, item, span);
+}
+
+/* With its points reversed, an odd thread's elements each follow its even neighbour's. */
+static void add_paired_shuffle(const struct setting *s)
+{
+    struct maps *m = s->m;
+    const struct digit *digit = s->p->tile->digits;
+    const struct map *item = map_variable(m, VARIABLE_ITEM, s->p->outline->items);
+    const struct map *lane = map_take_digit(m, &item, digit->span);
+    const struct map *twice = map_add(m, lane, s->p->digits[0], INT64_C(2) * digit->span);
+    const struct map *is_late = map_at_least(m, twice, s->n);
+    const struct map *is_odd = s->port->reversed = map_take_digit(m, &lane, 2);
+    add_element(s, 0, reflected(m, twice, is_late, 2 * s->n - 1), NULL, 1)->negated =
+        s->is_sine ? reflected(m, is_odd, is_late, 1) : NULL;
+}
+
 static void add_pair(const struct setting *s)
 {
     struct maps *m = s->m;
@@ -137,12 +181,14 @@ void add_basis(const struct fuser *f, const struct place *p, const struct map *c
         .is_sine = basis >= JITFFT_DST1,
         .index = indices[axis],
     };
-    const int type = 1 + (int)basis - (s.is_sine ? JITFFT_DST1 : JITFFT_DCT1);
+    const int type = basis_type(f->fusion);
     const bool is_load = port->kind == PORT_LOAD;
     if (type == 1) {
         (is_load ? add_extension : add_extension_spectrum)(&s);
     } else if (type == 4) {
         add_fourth(&s);
+    } else if (!is_load && tile_pairs_lanes(p->schedule->problem, p->tile)) {
+        add_paired_shuffle(&s);
     } else if (is_load == (type == 2)) {
         add_shuffle(&s, s.is_sine);
     } else {

@@ -105,4 +105,10 @@ static inline jitfft_basis fusion_basis(const struct fusion *fusion)
     return axis < 0 ? JITFFT_FOURIER : (jitfft_basis)fusion->basis[axis];
 }
 
+/* From 1 to 4 for a DCT or DST; else 0. */
+static inline int basis_type(const struct fusion *fusion)
+{
+    return fusion_basis(fusion) ? ((int)fusion_basis(fusion) - JITFFT_DCT1) % 4 + 1 : 0;
+}
+
 #endif

@@ -1,6 +1,7 @@
 /* Puts ports in place of the accesses at the ends of a route, and at the turn of a convolution. */
 #include "planner/fusion/ports.h"
 
+#include "planner/fusion/basis.h"
 #include "planner/fusion/routes.h"
 
 #include <string.h>

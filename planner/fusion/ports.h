@@ -33,6 +33,7 @@ struct port {
     const struct element *sources; /* of a flush: where each of those lies in local memory */
     struct access rotation;        /* optional: a table entry that multiplies the point */
     const struct map *conjugated, *real_only; /* optional, as in struct access */
+    const struct map *reversed; /* optional: where a store takes the points from last to first */
     /* Optional: the item's own partial result, or the ones that are combined. */
     struct access partial;
     const struct map *counted, *doubled; /* where a tally counts the point, and where twice */
@@ -85,12 +86,6 @@ const struct map *toggled(struct maps *m, const struct map *predicate);
 
 /* The launch argument. */
 const struct map *batch_size(const struct fuser *f);
-
-/* ---- basis.c ---- */
-
-/* Sets the elements and the rotation of a DCT's or DST's port. `indices` are the point's. */
-void add_basis(const struct fuser *f, const struct place *p, const struct map *const *indices,
-               const struct map *present, struct port *port);
 
 /* ---- reduce.c ---- */
 

@@ -104,6 +104,26 @@ static void bad_arguments_are_refused(void **state)
     jitfft_plan_destroy(plan);
 }
 
+/* The plan is out of place and aligned, and this run is neither. */
+static void a_run_may_differ_from_the_description(void **state)
+{
+    jitfft_device *device = ((const struct devices *)*state)->all[0];
+    const jitfft_desc desc = parsed("c2c:f32:4:batch=2:ilength=1:store={x * (i + 4 * b)}");
+    float numbers[16] = {1, 2, 3, 4};
+    jitfft_plan *plan = NULL;
+    float *memory = NULL;
+    assert_ok(jitfft_plan_create(device, &desc, &plan));
+    assert_ok(jitfft_buffer_create(device, 2 * sizeof numbers, (void **)&memory));
+    assert_ok(jitfft_copy(device, memory + 1, numbers, sizeof numbers, JITFFT_TO_DEVICE, NULL));
+    assert_ok(jitfft_execute(plan, &(jitfft_args){.in = memory + 1, .out = memory + 1}));
+    assert_ok(jitfft_copy(device, numbers, memory + 1, sizeof numbers, JITFFT_FROM_DEVICE, NULL));
+    for (int i = 0; i < COUNT_OF(numbers); i++) {
+        assert_int_equal((int)numbers[i], (1 + i % 2 + i / 8 * 2) * (i / 2));
+    }
+    jitfft_buffer_destroy(device, memory);
+    jitfft_plan_destroy(plan);
+}
+
 static jitfft_status reduce_repeatedly(struct arena *arena, void *context)
 {
     static const char *const shapes[] = {
@@ -202,6 +222,7 @@ int main(void)
         cmocka_unit_test(bad_descriptions_are_refused),
         cmocka_unit_test(the_longest_shape_prints_and_parses_back),
         cmocka_unit_test(bad_arguments_are_refused),
+        cmocka_unit_test(a_run_may_differ_from_the_description),
         cmocka_unit_test(reductions_give_the_same_bits_again),
         cmocka_unit_test(padding_and_cropping_skip_their_work),
         cmocka_unit_test(a_convolution_that_fits_is_one_kernel),

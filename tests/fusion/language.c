@@ -44,7 +44,7 @@ enum {
       asinl(r / 4) + acosl(s / 4) + atanl(r) + atan2l(r, s))                                       \
     X(hyperbolic, "sinh(r) + cosh(s) + tanh(r)", sinhl(r) + coshl(s) + tanhl(r))                   \
     X(errors, "erf(r) + erfc(s)", erfl(r) + erfcl(s))                                              \
-    X(wide, "(i * 1103515245 + 12345) % 1000 + w[i * 4294967296]",                                 \
+    X(wide, "(i * 1103515245 + 12345) % 1000 + w[i * 4294967296] + w[2199023255552]",              \
       (i * 1103515245 + 12345) % 1000 + W(i << 32))
 
 #define CHOOSE(condition, one, other) ((condition) ? (number)(one) : (number)(other))

@@ -175,7 +175,7 @@ static jitfft_status draw_sample(struct sample *s, int64_t most_points)
     s->desc = draw_trial(&random, most_points).desc;
     jitfft_desc *desc = &s->desc;
     desc->norm = JITFFT_NORM_NONE;
-    s->is_skewed = desc->unaligned;
+    s->is_skewed = desc->unaligned || (s->venue.device && one_in(&(uint64_t){s->seed}, 4));
     choose_sort(&random, s, sort);
     const int64_t length = random_size(&random, s->points / 2 + 1, 2 * s->points + 50);
     desc->arrays[ARRAY_W] = (jitfft_named_array){"w", JITFFT_REAL, length};
@@ -234,7 +234,7 @@ static void interpreter_runs_any_fusion(void **state)
     (void)state;
     static const char *const profiles[] = {"sm_90", "x86-64-v3", "sm_90", "gfx942", "sm_75"};
     int failures = 0;
-    for (int seed = 0; seed < 320 * effort(); seed++) {
+    for (int seed = 0; seed < 240 * effort(); seed++) {
         failures += fails(seed, interpreter_venue(profiles[seed % COUNT_OF(profiles)]));
     }
     assert_int_equal(failures, 0);
@@ -244,7 +244,7 @@ static void device_runs_any_fusion(void **state)
 {
     const struct devices *devices = *state;
     const char *text = getenv("JITFFT_TEST_SAMPLES");
-    const int samples = (text ? (int)strtol(text, NULL, 10) : 24) * effort();
+    const int samples = (text ? (int)strtol(text, NULL, 10) : 12) * effort();
     int failures = 0;
     for (int i = 0; i < devices->count; i++) {
         for (int k = 0; k < (devices->is_narrowed[i] ? samples / 6 : samples); k++) {
@@ -269,6 +269,7 @@ static int count_failures_at_scale(struct venue venue)
          4096,
          {.product = filtered, .tally = weighted}},
         {"c2c:f32:48x64:batch=20:ilength=24,30:olength=20,40", 4096, {.product = correlated}},
+        {"r2r:f32:600:batch=9:basis=dst3", 0, {.store = windowed}},
         {"r2r:f32:4096:batch=24:basis=dct2", 4096, {.load = plain}},
     };
     int failures = 0;

@@ -65,6 +65,34 @@ static void offsets_and_sub_buffers_are_honoured(void **state)
     jitfft_plan_destroy(plan);
 }
 
+static void named_arrays_scalars_and_tallies_are_passed(void **state)
+{
+    struct fixture *fixture = *state;
+    open_in_context(fixture);
+    jitfft_desc desc;
+    jitfft_plan *plan = NULL;
+    assert_ok(
+        jitfft_shape_parse("r2r:f32:2:norm=backward:load={w[i]}:product={g * x}:tally={norm(x)}:"
+                           "reduce=sum:arrays={real w[2]}:scalars={g}",
+                           &desc));
+    assert_ok(jitfft_plan_create(fixture->device, &desc, &plan));
+    float reals[5] = {[3] = 3, 1};
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof reals, reals, NULL);
+    jitfft_opencl_args args = {.out = {buffer, 0},
+                               .tallies = {buffer, 8},
+                               .arrays = {{buffer, 16}},
+                               .scalars = {2},
+                               .queue = make_queue(0)};
+    assert_int_equal(jitfft_opencl_execute(plan, &args), JITFFT_ERROR_INVALID);
+    args.arrays[0].offset = 12;
+    assert_ok(jitfft_opencl_execute(plan, &args));
+    clEnqueueReadBuffer(args.queue, buffer, CL_TRUE, 0, sizeof reals, reals, 0, NULL, NULL);
+    assert_true(reals[0] == 6 && reals[1] == 2 && reals[2] == 20);
+    clReleaseCommandQueue(args.queue);
+    clReleaseMemObject(buffer);
+    jitfft_plan_destroy(plan);
+}
+
 static bool has_ended(cl_event event)
 {
     cl_int state = CL_QUEUED;
@@ -361,6 +389,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(offsets_and_sub_buffers_are_honoured),
+        TEST(named_arrays_scalars_and_tallies_are_passed),
         TEST(a_run_awaits_its_events_and_no_others),
         TEST(each_kernel_is_timed_on_the_callers_scratch),
         TEST(mistakes_are_named),
