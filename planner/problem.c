@@ -161,8 +161,8 @@ jitfft_status problem_from_desc(const jitfft_desc *desc, struct problem *problem
 void problem_class_for_cpu(struct problem *problem, int64_t batch)
 {
     enum {
-        FEW = 8,           /* members, which would leave most lanes empty */
-        CACHED = 16 << 20, /* bytes of points */
+        FEW = 8,          /* members, which would leave most lanes empty */
+        CACHED = 8 << 20, /* bytes of points */
     };
     if (!problem->has_batch || batch > narrow_limit(problem)) {
         return;
