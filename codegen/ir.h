@@ -75,8 +75,8 @@ enum ir_type {
     /* Waits for the stores to this member, which come to a bytes. All threads run it, outside */  \
     /* any loop. Those stores follow a cluster's barrier, and so does the last receipt before. */  \
     X(RECEIVE, "receive", 1, true)                                                                 \
-    /* With has_early_launch: lets the next launch start, then waits until the one before has */   \
-    /* ended. Only tables are read before it. */                                                   \
+    /* With has_early_launch: waits until the launch before has ended, then lets the next one */   \
+    /* start. Only tables are read before it. */                                                   \
     X(AWAIT_LAUNCH, "await_launch", 0, true)                                                       \
     /* Asks for the line of a load's address in the shared cache. It may do nothing. */            \
     X(PREFETCH, "prefetch", 2, true)

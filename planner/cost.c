@@ -64,6 +64,19 @@ int resident_blocks(const struct profile *profile, int threads, int registers, i
     return resident;
 }
 
+/* A cluster's members lie within one set of LARGEST_CLUSTER units. */
+static double busiest_blocks(const struct profile *profile, const struct load *load)
+{
+    const double places = LARGEST_CLUSTER * load->resident;
+    const double usable = load->members > 0 ? 1 - fmod(places, load->members) / places : 1;
+    return ceil(load->work.blocks / (usable * profile->units));
+}
+
+bool fits_one_wave(const struct profile *profile, const struct load *load)
+{
+    return busiest_blocks(profile, load) <= load->resident;
+}
+
 /* Rises smoothly from 0 to 1, and is one half at 1. */
 static double step(double x)
 {
@@ -185,7 +198,7 @@ struct estimate estimate_launch(const struct model *m, const struct profile *pro
 {
     const struct conditions c = conditions_of(m, profile, load);
     const double hertz = 1e6 * profile->megahertz;
-    const double blocks = ceil(load->work.blocks / profile->units); /* of the busiest unit */
+    const double blocks = busiest_blocks(profile, load);
     const double together = blocks / ceil(blocks / load->resident);
     const double cycle_seconds = blocks / load->work.blocks / hertz; /* were all in one unit */
     const double byte_seconds = 1e-9 / profile->memory_gbps;

@@ -222,7 +222,9 @@ static struct launch launch_of(const struct profile *profile, const struct route
         .cluster_blocks = (int32_t)max64(kernel->members, 1),
         .starts_early = profile->has_early_launch,
     };
-    if (load->work.blocks > load->resident * profile->units) {
+    if (!fits_one_wave(profile, load)) {
+        /* Clusters that start early take the places of those that are still to run. */
+        launch.starts_early &= !kernel->members;
         launch.local_percent = (int32_t)(100 * local_reserved(profile, load) / profile->unit_local);
     }
     if (chain->tickets) {
@@ -249,7 +251,7 @@ static void read_tables_early(const struct brief *brief, const struct kernel *ke
 {
     const struct load *load = &kernel->load;
     if (!brief->profile->has_early_launch || kernel->chain.tickets ||
-        load->work.blocks > load->resident * brief->profile->units) {
+        !fits_one_wave(brief->profile, load)) {
         return;
     }
     int spare = registers_granted(brief->profile, load) - (int)load->registers;

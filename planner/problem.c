@@ -9,7 +9,7 @@
 /* Batches share kernels within a class. These classes end at so many bytes of points. */
 static const struct {
     int64_t most, typical;
-} batch_classes[] = {{1 << 20, 1 << 19}, {32 << 20, 8 << 20}, {INT64_MAX, 256 << 20}};
+} batch_classes[] = {{2 << 20, 768 << 10}, {32 << 20, 8 << 20}, {INT64_MAX, 256 << 20}};
 
 /* Keeps axes[first..count) in order of their output strides. */
 static void insert_axis(struct problem *problem, int first, struct axis axis)

@@ -143,7 +143,19 @@ static void print_address(const struct lowering *l, struct statement *s,
     text_print(&s->text, "[$%d+%" PRId64 "]", add_argument(s, address), offset);
 }
 
-static const char *space_and_policy(const struct ir_instruction *instruction)
+static bool precedes_launch_wait(const struct ir_kernel *kernel,
+                                 const struct ir_instruction *instruction)
+{
+    const struct ir_instruction *end = kernel->instructions + kernel->header.count;
+    while (instruction < end && instruction->operation != IR_AWAIT_LAUNCH &&
+           instruction->operation != IR_STORE) {
+        instruction++;
+    }
+    return instruction < end && instruction->operation == IR_AWAIT_LAUNCH;
+}
+
+static const char *space_and_policy(const struct lowering *l,
+                                    const struct ir_instruction *instruction)
 {
     const struct ir_access access = instruction->access;
     if (access.buffer == BUFFER_LOCAL) {
@@ -155,7 +167,11 @@ static const char *space_and_policy(const struct ir_instruction *instruction)
                    : "async.weak.shared::cluster.mbarrier::complete_tx::bytes";
     }
     if (access.buffer == BUFFER_TABLES) {
-        /* `ptxas` merges equal loads of constants, however far apart they are. */
+        /* `ptxas` moves loads of constants past the wait, and merges equal ones however far apart.
+         */
+        if (precedes_launch_wait(l->kernel, instruction)) {
+            return "global";
+        }
         return access.hint == IR_AGAIN ? "global.nc.L1::evict_last" : "global.nc";
     }
     if (access.hint == IR_COHERENT) {
@@ -175,10 +191,11 @@ static void print_guard(struct statement *s, LLVMValueRef predicate)
     }
 }
 
-static void print_opcode(struct statement *s, const struct ir_instruction *instruction)
+static void print_opcode(const struct lowering *l, struct statement *s,
+                         const struct ir_instruction *instruction)
 {
     text_print(&s->text, "%s.%s%s.b%d ", instruction->operation == IR_LOAD ? "ld" : "st",
-               space_and_policy(instruction), instruction->access.width == 2 ? ".v2" : "",
+               space_and_policy(l, instruction), instruction->access.width == 2 ? ".v2" : "",
                8 * ir_type_bytes(instruction->access.storage));
 }
 
@@ -194,7 +211,7 @@ static LLVMValueRef lower_load(struct lowering *l, ir_value value, LLVMValueRef 
         }
     }
     print_guard(&s, operands[IR_PREDICATE]);
-    print_opcode(&s, load);
+    print_opcode(l, &s, load);
     text_print(&s.text, "%s", load->access.width == 2 ? "{$0, $1}, " : "$0, ");
     print_address(l, &s, load, operands);
     text_print(&s.text, ";");
@@ -213,7 +230,7 @@ static LLVMValueRef lower_store(const struct lowering *l, const struct ir_instru
     const enum ir_type storage = store->access.storage;
     struct statement s = start_statement(l);
     print_guard(&s, operands[IR_PREDICATE]);
-    print_opcode(&s, store);
+    print_opcode(l, &s, store);
     print_address(l, &s, store, operands);
     const int first = add_argument(&s, build_narrowing(l, storage, operands[IR_FIRST]));
     if (store->access.width == 2) {
@@ -294,7 +311,8 @@ static const char *synchronisation(enum ir_operation operation)
     case IR_CLUSTER_WAIT:
         return "barrier.cluster.wait.acquire.aligned;";
     default:
-        return "griddepcontrol.launch_dependents; griddepcontrol.wait;";
+        /* In the other order, a whole queue of small launches would crowd onto a few units. */
+        return "griddepcontrol.wait; griddepcontrol.launch_dependents;";
     }
 }
 

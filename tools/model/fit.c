@@ -8,12 +8,12 @@
 
 enum {
     COUNT = sizeof(struct model) / sizeof(double),
-    ITERATIONS = 60,
+    ITERATIONS = 30,
 };
 
-static const double PRIOR = 0.02;  /* holds a coefficient that the surveys say nothing about */
-static const double OUTLIER = 0.1; /* an error past this counts less than its square */
-static const double SHARED = 0.6;  /* of a shape's mean error is forgiven: it changes no choice */
+static const double PRIOR = 0.1;    /* holds a coefficient that the surveys say nothing about */
+static const double OUTLIER = 0.07; /* an error past this counts less than its square */
+static const double SHARED = 0.75;  /* of a shape's mean error is forgiven: it changes no choice */
 
 struct run {
     const struct profile *profile;
@@ -102,15 +102,18 @@ static double find_errors(const struct fitting *f, const double *logarithms, dou
     const struct model model = model_of(logarithms);
     for (int first = 0, end = 0; first < f->count; first = end) {
         end = shape_end(f, first);
-        double mean = 0;
+        double sum = 0;
+        double weights = 0;
         for (int i = first; i < end; i++) {
             errors[i] = log(predicted(&model, &f->runs[i]) / f->runs[i].seconds);
-            mean += errors[i] / (end - first);
+            sum += errors[i] * f->runs[i].weight;
+            weights += f->runs[i].weight;
         }
         for (int i = first; i < end; i++) {
-            const double error = errors[i] - SHARED * mean;
+            const double error = errors[i] - SHARED * sum / weights;
             errors[i] = error / sqrt(sqrt(1 + pow(error / OUTLIER, 2)));
-            errors[i] *= error < 0 ? 1 : f->runs[i].weight; /* overrating a loser is harmless */
+            /* Too long a prediction for a loser is harmless. */
+            errors[i] *= error < 0 ? sqrt(sqrt(f->runs[i].weight)) : f->runs[i].weight;
         }
     }
     double start[COUNT];
@@ -118,11 +121,11 @@ static double find_errors(const struct fitting *f, const double *logarithms, dou
     for (int i = 0; i < COUNT; i++) {
         errors[f->count + i] = PRIOR * (logarithms[i] - log(start[i]));
     }
-    double sum = 0;
+    double squares = 0;
     for (int i = 0; i < f->count + COUNT; i++) {
-        sum += errors[i] * errors[i];
+        squares += errors[i] * errors[i];
     }
-    return sum;
+    return squares;
 }
 
 /* Gauss-Jordan elimination on a positive definite system. The solution ends in the last column. */
@@ -221,7 +224,7 @@ static jitfft_status fit(struct arena *arena, void *context)
     descend(f, logarithms);
     const struct model model = model_of(logarithms);
     report(f, &model);
-#define X(name, value) printf("X(%s, %.4g)\n", #name, model.name);
+#define X(name, value) printf("X(%s, %.3g)\n", #name, model.name);
     COEFFICIENTS(X)
 #undef X
     return JITFFT_OK;
