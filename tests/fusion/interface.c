@@ -191,7 +191,7 @@ static struct effort effort_of(const char *shape)
 static void padding_and_cropping_skip_their_work(void **state)
 {
     (void)state;
-    const struct effort whole = effort_of("c2c:f32:1024:batch=16:load={x}");
+    const struct effort whole = effort_of("c2c:f32:1024:batch=16:itype=complex");
     const struct effort padded = effort_of("c2c:f32:1024:batch=16:ilength=256");
     const struct effort cropped = effort_of("c2c:f32:1024:batch=16:olength=256");
     assert_int_equal(4 * padded.loads, whole.loads);
@@ -200,7 +200,7 @@ static void padding_and_cropping_skip_their_work(void **state)
                 cropped.instructions < whole.instructions);
 
     /* Rows of padding are not transformed, nor stored between the passes. */
-    const struct effort image = effort_of("c2c:f32:512x512:batch=2:load={x}");
+    const struct effort image = effort_of("c2c:f32:512x512:batch=2:itype=complex");
     const struct effort strip = effort_of("c2c:f32:512x512:batch=2:ilength=64,512");
     assert_true(3 * strip.instructions < 2 * image.instructions && 4 * strip.loads < image.loads);
 }
