@@ -271,7 +271,7 @@ typedef struct jitfft_args {
 JITFFT_API jitfft_status jitfft_execute(const jitfft_plan *plan, const jitfft_args *args);
 
 /* The bytes of scratch that a run as described needs: zero whenever one pass through memory does
- * the job, and on a GPU at most a few counters for f32 or f64 C2C of smooth lengths out of place.
+ * the job, and at most a few counters for f32 or f64 C2C of smooth lengths out of place.
  */
 JITFFT_API size_t jitfft_plan_scratch_size(const jitfft_plan *plan);
 

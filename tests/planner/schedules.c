@@ -8,7 +8,6 @@
 enum {
     DRAWS = 20,
     MOST_POINTS = 1 << 27,
-    HOST_MEMBER_BYTES = 10 << 20, /* the most scratch that a CPU may choose for one transform */
 };
 
 struct question {
@@ -103,10 +102,7 @@ static void smooth_complex_transforms_out_of_place_need_only_counters(void **sta
             }
             desc->batch = one_in(&random, 2) ? 1 : room;
             ask(&question);
-            const bool is_host = question.profile->target == TARGET_HOST;
-            require(question.scratch_bytes <=
-                        (is_host ? HOST_MEMBER_BYTES * max64(desc->batch, 1) : 0),
-                    &question, "it takes scratch");
+            require(question.scratch_bytes == 0, &question, "it takes scratch");
             require(question.counter_bytes <= MOST_POINTS / 128, &question, "too many counters");
         }
     }
