@@ -1,7 +1,7 @@
 /* A schedule's launches become kernel IR: which tile a block takes, and when it may start. */
 #include "codegen/generate.h"
 
-#include "codegen/ports.h"
+#include "codegen/fusion/ports.h"
 #include "codegen/steps.h"
 
 static ir_value integer(struct generator *g, int64_t value)

@@ -1,7 +1,7 @@
 # What the compiler, a program of its own, shares with the library.
 ir_sources = files('ir.c', 'print.c', 'process.c', 'ranges.c', 'validate.c')
 codegen_sources = ir_sources + files('builder.c', 'compiler.c', 'generate.c', 'indices.c', 'steps.c', 'opencl_c.c')
-codegen_sources += files('evaluate.c', 'ports.c')
+codegen_sources += files('fusion/evaluate.c', 'fusion/numbers.c', 'fusion/ports.c')
 
 # The number after the version counts changes to the kernel IR or the protocol within one.
 add_project_arguments(

@@ -1,7 +1,7 @@
 /* A stage becomes kernel IR: its steps for each item, and its items for each thread. */
 #include "codegen/steps.h"
 
-#include "codegen/ports.h"
+#include "codegen/fusion/ports.h"
 
 static ir_value node_value(struct builder *b, const struct dag_node *node, const ir_value *values)
 {

@@ -93,8 +93,7 @@ static void print_sweep(struct text *text, const struct tile *tile)
 static void print_kernel(struct text *text, const struct kernel *kernel)
 {
     if (!kernel->sweeps->tile.pass) {
-        text_print(text, "combines partial results, %d at a time\n",
-                   kernel->sweeps->stages->steps->points);
+        text_print(text, "reduces %d values at a time\n", kernel->sweeps->stages->steps->points);
         return;
     }
     const struct load *load = &kernel->load;

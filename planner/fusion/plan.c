@@ -103,6 +103,12 @@ static void add_part(struct fuser *f, const struct part *part, const struct sche
     f->brief.problem = planned->problem;
     f->fusion = &planned->problem->fusion;
     f->formulas = part->formulas;
+    whole->seconds += planned->seconds;
+    whole->program.member_seconds += planned->program.member_seconds;
+    if (fusion_last_axis(f->fusion) < 0 && f->fusion->reduce && !f->fusion->over_batch) {
+        add_gathering(f);
+        return;
+    }
     for (int i = 0, pass = 0; i < planned->program.launch_count; i++) {
         struct kernel *kernel = &whole->kernels[whole->program.launch_count];
         struct launch *launch = &whole->program.launches[whole->program.launch_count++];
@@ -119,8 +125,6 @@ static void add_part(struct fuser *f, const struct part *part, const struct sche
     }
     whole->tables = f->part.tables;
     whole->program.table_bytes = whole->tables.bytes;
-    whole->seconds += planned->seconds;
-    whole->program.member_seconds += planned->program.member_seconds;
 }
 
 /* A schedule with no kernels yet, and with the scratch and counters that any one part needs. */

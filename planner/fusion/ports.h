@@ -87,11 +87,23 @@ const struct map *toggled(struct maps *m, const struct map *predicate);
 /* The launch argument. */
 const struct map *batch_size(const struct fuser *f);
 
-/* ---- reduce.c ---- */
+/* ---- partials.c ---- */
+
+/* Makes room for that many rows of them, in place of any earlier ones. */
+void reserve_partials(struct fuser *f, int64_t count);
+
+/* `member` is NULL in a reduction over the batch. */
+struct access partial_at(const struct fuser *f, const struct map *member, const struct map *row,
+                         const struct map *column);
 
 /* Sends what the port reduces to partial results. */
 void add_partials(struct fuser *f, const struct meeting *at, struct kernel *kernel,
                   struct port *port);
+
+/* ---- combine.c ---- */
+
+/* For a reduction of each member with no transform: the kernel that makes its partial results. */
+void add_gathering(struct fuser *f);
 
 /* Appends the kernels that combine them. False if they make too many. */
 bool add_combinations(struct fuser *f);

@@ -1,6 +1,6 @@
 /* A fused plan's ports become kernel IR. */
-#ifndef JITFFT_CODEGEN_PORTS_H
-#define JITFFT_CODEGEN_PORTS_H
+#ifndef JITFFT_CODEGEN_FUSION_PORTS_H
+#define JITFFT_CODEGEN_FUSION_PORTS_H
 
 #include "codegen/indices.h"
 

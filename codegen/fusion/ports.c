@@ -1,8 +1,8 @@
 /* A fused plan's ports become kernel IR. A step makes all its loads before its first store, as no
  * compiler would move one past the other. */
-#include "codegen/ports.h"
+#include "codegen/fusion/ports.h"
 
-#include "codegen/evaluate.h"
+#include "codegen/fusion/evaluate.h"
 #include "codegen/steps.h"
 
 #include <math.h>
@@ -117,7 +117,7 @@ static struct ir_pair reduced(const struct visit *v, struct ir_pair x, struct ir
     const jitfft_reduction reduction = v->port->fusion->reduce;
     return reduction == JITFFT_SUM
                ? ir_cadd(v->b, x, y)
-               : real_number(v->b, extreme_of(v->b, x.re, y.re, reduction == JITFFT_MAX));
+               : real_number(v->b, ir_extreme(v->b, x.re, y.re, reduction == JITFFT_MAX));
 }
 
 static struct ir_pair tree_of(const struct visit *v, const struct ir_pair *values, int count)

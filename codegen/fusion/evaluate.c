@@ -1,8 +1,7 @@
 /* An expression becomes kernel IR. Integers that are affine in the indices stay index maps, so that
  * an array is reached at a shared base plus a constant, as the transform's own are. */
-#include "codegen/evaluate.h"
+#include "codegen/fusion/evaluate.h"
 
-#include <math.h>
 #include <string.h>
 
 /* Larger integers leave the maps' arithmetic no room. */
@@ -22,117 +21,6 @@ struct evaluation {
     struct maps *m;
     enum ir_type real_type;
 };
-
-/* ---- Scalars ---- */
-
-static ir_value like(struct builder *b, ir_value model, double value)
-{
-    const enum ir_type type = ir_type_of(b, model);
-    return ir_is_real(type) ? ir_real(b, value) : ir_integer(b, type, (int64_t)value);
-}
-
-static ir_value less(struct builder *b, ir_value x, ir_value y)
-{
-    return IR(b, IR_LESS, IR_BOOL, x, y);
-}
-
-static ir_value equal(struct builder *b, ir_value x, ir_value y)
-{
-    return IR(b, IR_EQUAL, IR_BOOL, x, y);
-}
-
-static ir_value either(struct builder *b, ir_value x, ir_value y)
-{
-    return ir_select(b, x, ir_integer(b, IR_BOOL, 1), y);
-}
-
-static ir_value opposite(struct builder *b, ir_value x)
-{
-    const ir_value no = ir_integer(b, IR_BOOL, 0);
-    return ir_select(b, x, no, ir_integer(b, IR_BOOL, 1));
-}
-
-static ir_value call(struct builder *b, enum ir_function function, ir_value x, ir_value y)
-{
-    return ir_emit(b, (struct ir_instruction){.operation = IR_CALL,
-                                              .type = ir_type_of(b, x),
-                                              .operands = {x, y},
-                                              .integer = function});
-}
-
-static ir_value negated(struct builder *b, ir_value x)
-{
-    return ir_sub(b, like(b, x, 0), x);
-}
-
-static ir_value is_negative(struct builder *b, ir_value x)
-{
-    return less(b, x, like(b, x, 0));
-}
-
-static ir_value magnitude(struct builder *b, ir_value x)
-{
-    const ir_value turns = is_negative(b, x);
-    return ir_select(b, turns, negated(b, x), x);
-}
-
-ir_value extreme_of(struct builder *b, ir_value x, ir_value y, bool is_greater)
-{
-    const ir_value best = ir_select(b, is_greater ? less(b, x, y) : less(b, y, x), y, x);
-    return ir_is_real(ir_type_of(b, x)) ? ir_select(b, equal(b, y, y), best, y) : best;
-}
-
-static ir_value floor_of(struct builder *b, ir_value x)
-{
-    const ir_value nearest = call(b, IR_RINT, x, 0);
-    const ir_value is_above = less(b, x, nearest);
-    return ir_select(b, is_above, ir_sub(b, nearest, ir_real(b, 1)), nearest);
-}
-
-/* Toward zero, and held from -most - 1 to `most`. */
-static ir_value truncated(struct builder *b, ir_value x, int64_t most)
-{
-    const ir_value is_high = less(b, x, ir_real(b, (double)most + 1));
-    const ir_value is_low = less(b, ir_real(b, -(double)most - 1), x);
-    const ir_value fits = ir_and(b, is_high, is_low);
-    ir_value beyond =
-        ir_select(b, is_high, ir_integer(b, IR_I32, -most - 1), ir_integer(b, IR_I32, 0));
-    beyond = ir_select(b, is_low, ir_integer(b, IR_I32, most), beyond);
-    const ir_value safe = ir_select(b, fits, x, ir_real(b, 0));
-    return ir_select(b, fits, IR(b, IR_CAST, IR_I32, safe), beyond);
-}
-
-static int64_t most_of(jitfft_type type)
-{
-    return type_integer_bytes(type) == 2 ? INT16_MAX : INT32_MAX;
-}
-
-struct ir_pair scalars_of(struct builder *b, struct ir_pair value, jitfft_type type)
-{
-    if (type_integer_bytes(type)) {
-        value.re = truncated(b, call(b, IR_RINT, value.re, 0), most_of(type));
-        value.im = truncated(b, call(b, IR_RINT, value.im, 0), most_of(type));
-    }
-    return value;
-}
-
-struct ir_pair number_of(struct builder *b, struct ir_pair scalars, jitfft_type type)
-{
-    const ir_value zero = ir_real(b, 0);
-    if (type_integer_bytes(type)) {
-        scalars.re = IR(b, IR_CAST, ir_type_of(b, zero), scalars.re);
-        scalars.im = scalars.im ? IR(b, IR_CAST, ir_type_of(b, zero), scalars.im) : 0;
-    }
-    return (struct ir_pair){scalars.re, scalars.im ? scalars.im : zero};
-}
-
-enum ir_type storage_for(jitfft_type type, enum ir_type reals)
-{
-    if (!type_integer_bytes(type)) {
-        return reals;
-    }
-    return type_integer_bytes(type) == 2 ? IR_I16 : IR_I32;
-}
 
 /* ---- Conversions ---- */
 
@@ -167,7 +55,7 @@ static ir_value as_condition(const struct evaluation *e, struct value x)
     }
     const ir_value scalar =
         x.node->type == VALUE_INTEGER ? as_integer(e, x, integer_type(x.node)) : x.pair.re;
-    return opposite(e->b, equal(e->b, scalar, like(e->b, scalar, 0)));
+    return ir_not(e->b, ir_equal(e->b, scalar, ir_like(e->b, scalar, 0)));
 }
 
 /* ---- Arrays ---- */
@@ -191,11 +79,12 @@ static struct ir_pair load_named(const struct evaluation *e, const struct node *
     const enum ir_type type = parts * array->length > INT32_MAX ? IR_I64 : IR_I32;
     const ir_value position = as_integer(e, index, node_is_wide(index.node) ? IR_I64 : type);
     if (index.node->low < 0) {
-        address.predicate = ir_and(b, address.predicate, less(b, like(b, position, -1), position));
+        address.predicate =
+            ir_and(b, address.predicate, ir_less(b, ir_like(b, position, -1), position));
     }
     if (index.node->high >= array->length) {
-        const ir_value length = like(b, position, (double)array->length);
-        address.predicate = ir_and(b, address.predicate, less(b, position, length));
+        const ir_value length = ir_like(b, position, (double)array->length);
+        address.predicate = ir_and(b, address.predicate, ir_less(b, position, length));
     }
     if (!index.map) {
         address.index = ir_mul(b, ir_convert(b, type, position), ir_integer(b, type, parts));
@@ -250,12 +139,12 @@ static ir_value divided(const struct evaluation *e, const struct node *node, con
                   ir_integer(b, type, x[1].node->low));
     }
     const ir_value zero = ir_integer(b, type, 0);
-    const ir_value is_undefined = equal(b, bottom, zero);
-    const ir_value divisor = ir_select(b, is_undefined, like(b, top, 1), magnitude(b, bottom));
-    ir_value result = call(b, IR_DIVIDE, magnitude(b, top), divisor);
-    result = ir_select(b, is_negative(b, top), negated(b, result), result);
+    const ir_value is_undefined = ir_equal(b, bottom, zero);
+    const ir_value divisor = ir_select(b, is_undefined, ir_like(b, top, 1), ir_abs(b, bottom));
+    ir_value result = ir_call(b, IR_DIVIDE, ir_abs(b, top), divisor);
+    result = ir_select(b, ir_is_negative(b, top), ir_negated(b, result), result);
     if (node->kind == NODE_DIVIDE) {
-        result = ir_select(b, is_negative(b, bottom), negated(b, result), result);
+        result = ir_select(b, ir_is_negative(b, bottom), ir_negated(b, result), result);
     } else {
         result = ir_sub(b, top, ir_mul(b, result, divisor));
     }
@@ -283,13 +172,13 @@ static ir_value integer_result(const struct evaluation *e, const struct node *no
         return ir_integer(b, type, node->low);
     }
     if (x[first].node->type == VALUE_REAL) {
-        return truncated(b, x[0].pair.re, INT32_MAX);
+        return ir_truncated(b, x[0].pair.re, INT32_MAX);
     }
     const ir_value p = as_integer(e, x[first], type);
     const ir_value q = node->operand_count > 1 ? as_integer(e, x[first + 1], type) : 0;
     switch (node->kind) {
     case NODE_NEGATE:
-        return negated(b, p);
+        return ir_negated(b, p);
     case NODE_ADD:
         return ir_add(b, p, q);
     case NODE_SUBTRACT:
@@ -302,10 +191,10 @@ static ir_value integer_result(const struct evaluation *e, const struct node *no
     case NODE_CHOOSE:
         return ir_select(b, as_condition(e, x[0]), p, q);
     case NODE_ABS:
-        return magnitude(b, p);
+        return ir_abs(b, p);
     case NODE_MIN:
     case NODE_MAX:
-        return extreme_of(b, p, q, node->kind == NODE_MAX);
+        return ir_extreme(b, p, q, node->kind == NODE_MAX);
     default:
         return p;
     }
@@ -321,17 +210,17 @@ static ir_value comparison(const struct evaluation *e, const struct node *node,
                        ? (struct ir_pair){as_integer(e, x[i], working_type(node, x)), 0}
                        : as_number(e, x[i]);
     }
-    ir_value is_equal = equal(b, sides[0].re, sides[1].re);
+    ir_value is_equal = ir_equal(b, sides[0].re, sides[1].re);
     if (x[0].node->type == VALUE_COMPLEX || x[1].node->type == VALUE_COMPLEX) {
-        is_equal = ir_and(b, is_equal, equal(b, sides[0].im, sides[1].im));
+        is_equal = ir_and(b, is_equal, ir_equal(b, sides[0].im, sides[1].im));
     }
     if (node->kind == NODE_EQUAL || node->kind == NODE_UNEQUAL) {
-        return node->kind == NODE_EQUAL ? is_equal : opposite(b, is_equal);
+        return node->kind == NODE_EQUAL ? is_equal : ir_not(b, is_equal);
     }
     const bool swaps = node->kind == NODE_GREATER || node->kind == NODE_AT_LEAST;
-    const ir_value is_less = less(b, sides[swaps].re, sides[!swaps].re);
+    const ir_value is_less = ir_less(b, sides[swaps].re, sides[!swaps].re);
     return node->kind == NODE_LESS || node->kind == NODE_GREATER ? is_less
-                                                                 : either(b, is_less, is_equal);
+                                                                 : ir_or(b, is_less, is_equal);
 }
 
 /* No value if the node is no condition. */
@@ -343,68 +232,32 @@ static ir_value condition_result(const struct evaluation *e, const struct node *
     }
     if (node->kind == NODE_AND || node->kind == NODE_OR) {
         const ir_value first = as_condition(e, x[0]);
-        return (node->kind == NODE_AND ? ir_and : either)(e->b, first, as_condition(e, x[1]));
+        return (node->kind == NODE_AND ? ir_and : ir_or)(e->b, first, as_condition(e, x[1]));
     }
-    return node->kind == NODE_NOT ? opposite(e->b, as_condition(e, x[0])) : 0;
+    return node->kind == NODE_NOT ? ir_not(e->b, as_condition(e, x[0])) : 0;
 }
 
 /* ---- Reals and complex numbers ---- */
 
-static ir_value norm_of(struct builder *b, struct ir_pair z)
-{
-    return ir_fma(b, z.re, z.re, ir_mul(b, z.im, z.im));
-}
-
-static struct ir_pair scaled(struct builder *b, struct ir_pair z, ir_value factor)
-{
-    const ir_value re = ir_mul(b, z.re, factor);
-    return (struct ir_pair){re, ir_mul(b, z.im, factor)};
-}
-
-/* A power of two by which z can be multiplied so that its norm neither overflows nor underflows.
- * With `sign` -1, its reciprocal. */
-static ir_value taming_factor(const struct evaluation *e, struct ir_pair z, int sign)
-{
-    struct builder *b = e->b;
-    const int exponent = e->real_type == IR_F32 ? 88 : 600;
-    const ir_value norm = norm_of(b, z);
-    const ir_value is_small = less(b, norm, ir_real(b, ldexp(1, -exponent)));
-    const ir_value is_large = less(b, ir_real(b, ldexp(1, exponent)), norm);
-    const ir_value up = ir_real(b, ldexp(1, sign * exponent));
-    const ir_value factor = ir_select(b, is_small, up, ir_real(b, 1));
-    return ir_select(b, is_large, ir_real(b, ldexp(1, -sign * exponent)), factor);
-}
-
-static ir_value modulus(const struct evaluation *e, struct ir_pair z)
-{
-    const struct ir_pair tame = scaled(e->b, z, taming_factor(e, z, 1));
-    const ir_value root = call(e->b, IR_SQRT, norm_of(e->b, tame), 0);
-    return ir_mul(e->b, root, taming_factor(e, z, -1));
-}
-
-static struct ir_pair quotient(const struct evaluation *e, const struct value *x, struct ir_pair p,
+static struct ir_pair quotient(struct builder *b, const struct value *x, struct ir_pair p,
                                struct ir_pair q)
 {
-    struct builder *b = e->b;
-    if (x[1].node->type != VALUE_COMPLEX) {
-        const ir_value re = call(b, IR_DIVIDE, p.re, q.re);
-        return (struct ir_pair){
-            re, x[0].node->type == VALUE_COMPLEX ? call(b, IR_DIVIDE, p.im, q.re) : p.im};
+    if (x[1].node->type == VALUE_COMPLEX) {
+        return ir_cdiv(b, p, q);
     }
-    const ir_value factor = taming_factor(e, q, 1);
-    q = scaled(b, (struct ir_pair){q.re, ir_neg(b, q.im)}, factor);
-    q = scaled(b, q, call(b, IR_DIVIDE, ir_real(b, 1), norm_of(b, q)));
-    return ir_cmul(b, scaled(b, p, factor), q);
+    const ir_value re = ir_call(b, IR_DIVIDE, p.re, q.re);
+    return (struct ir_pair){re, x[0].node->type == VALUE_COMPLEX ? ir_call(b, IR_DIVIDE, p.im, q.re)
+                                                                 : p.im};
 }
 
 static struct ir_pair exponential(struct builder *b, const struct node *node, struct ir_pair z)
 {
-    const ir_value size = z.re == ir_real(b, 0) ? ir_real(b, 1) : call(b, IR_EXP, z.re, 0);
+    const ir_value size = z.re == ir_real(b, 0) ? ir_real(b, 1) : ir_call(b, IR_EXP, z.re, 0);
     if (node->type == VALUE_REAL) {
         return (struct ir_pair){size, z.im};
     }
-    const ir_value cosine = call(b, IR_COS, z.im, 0);
-    return scaled(b, (struct ir_pair){cosine, call(b, IR_SIN, z.im, 0)}, size);
+    const ir_value cosine = ir_call(b, IR_COS, z.im, 0);
+    return ir_scaled(b, (struct ir_pair){cosine, ir_call(b, IR_SIN, z.im, 0)}, size);
 }
 
 static enum ir_function function_named(const char *name)
@@ -428,20 +281,20 @@ static ir_value real_result(const struct evaluation *e, const struct node *node,
     case NODE_IMAG:
         return p.im;
     case NODE_NORM:
-        return norm_of(b, p);
+        return ir_norm(b, p);
     case NODE_ABS:
-        return x[0].node->type == VALUE_COMPLEX ? modulus(e, p) : magnitude(b, p.re);
+        return x[0].node->type == VALUE_COMPLEX ? ir_modulus(b, p) : ir_abs(b, p.re);
     case NODE_ARG:
-        return call(b, IR_ATAN2, p.im, p.re);
+        return ir_call(b, IR_ATAN2, p.im, p.re);
     case NODE_MIN:
     case NODE_MAX:
-        return extreme_of(b, p.re, q.re, node->kind == NODE_MAX);
+        return ir_extreme(b, p.re, q.re, node->kind == NODE_MAX);
     case NODE_FLOOR:
-        return floor_of(b, p.re);
+        return ir_floor(b, p.re);
     case NODE_CEIL:
-        return ir_neg(b, floor_of(b, ir_neg(b, p.re)));
+        return ir_neg(b, ir_floor(b, ir_neg(b, p.re)));
     case NODE_MATHS:
-        return call(b, function_named(node->name), p.re, q.re);
+        return ir_call(b, function_named(node->name), p.re, q.re);
     default:
         return p.re;
     }
@@ -470,7 +323,7 @@ static struct ir_pair number_result(const struct evaluation *e, const struct nod
     case NODE_MULTIPLY:
         return ir_cmul(b, p, q);
     case NODE_DIVIDE:
-        return quotient(e, x, p, q);
+        return quotient(b, x, p, q);
     case NODE_CHOOSE: {
         const ir_value condition = as_condition(e, x[0]);
         return (struct ir_pair){ir_select(b, condition, p.re, q.re),
@@ -534,8 +387,8 @@ struct ir_pair evaluate_as(const struct site *site, const struct expression *exp
         return scalars_of(b, as_number(&e, value), type);
     }
     ir_value held = as_integer(&e, value, integer_type(value.node));
-    held = extreme_of(b, held, like(b, held, (double)most_of(type)), false);
-    held = extreme_of(b, held, like(b, held, (double)-most_of(type) - 1), true);
+    held = ir_extreme(b, held, ir_like(b, held, (double)largest_integer(type)), false);
+    held = ir_extreme(b, held, ir_like(b, held, (double)-largest_integer(type) - 1), true);
     return (struct ir_pair){ir_convert(b, IR_I32, held), ir_integer(b, IR_I32, 0)};
 }
 
