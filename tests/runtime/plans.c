@@ -1,5 +1,5 @@
 /* Plans, runs, streams and graphs, on every device that is present or on the one named. `--mock`
- * names the mock driver's GPU. */
+ * names the mock driver's GPU. JITFFT_TEST_FILTER chooses tests by a pattern. */
 #include "runtime/cuda_driver.h"
 #include "runtime/plan.h"
 #include "tests/runtime/fixture.h"
@@ -493,6 +493,7 @@ int main(int count, char **arguments)
         TEST(a_cached_plan_waits_for_no_other_stream),
         TEST(planning_recovers_from_a_full_device),
     };
+    cmocka_set_test_filter(getenv("JITFFT_TEST_FILTER"));
     if (count > 1) {
         is_mocked = strcmp(arguments[1], "--mock") == 0;
         device_name = is_mocked && count == 2 ? "cuda:0" : arguments[count - 1];
