@@ -13,6 +13,7 @@ enum {
     LOCAL_STEP = 128,
     RESERVE_STEP = 32 * 1024, /* in which a unit trades local memory for cache */
     LARGEST_CLUSTER = 16,
+    PATIENCE = 2,
     OWN_CACHE = 28 * 1024, /* what a unit caches even when all its local memory is in use */
 };
 
@@ -180,6 +181,17 @@ static double starting_cycles(const struct model *m, const struct load *load)
            m->first_block * load->work.serial / load->work.blocks;
 }
 
+/* A factor on the whole time, which tells apart the schedules that memory binds alike. */
+static double strain(const struct model *m, const struct profile *profile, const struct load *load,
+                     const struct conditions *c)
+{
+    const double warps = load->threads / profile->lanes;
+    const double few = fits_one_wave(profile, load) ? 0 : m->few_warps / (warps * load->resident);
+    return (1 + m->spill_traffic * c->crowding) *
+           (1 + m->wide_block * load->threads / profile->block_threads + m->narrow_block / warps +
+            few);
+}
+
 static double norm(const double *times, int count, double power)
 {
     double most = 0;
@@ -221,34 +233,50 @@ struct estimate estimate_launch(const struct model *m, const struct profile *pro
         tail = m->tail * unit * together / blocks;
     }
     const double all[] = {unit, e.cache, e.memory};
-    e.seconds = norm(all, COUNT_OF(all), m->sharpness) + tail + starting_cycles(m, load) / hertz;
+    e.seconds = strain(m, profile, load, &c) * norm(all, COUNT_OF(all), m->sharpness) + tail +
+                starting_cycles(m, load) / hertz;
     /* Counters are zeroed by a command of their own. */
     e.seconds += profile->is_opencl * opencl_command * (load->chain_bytes > 0 ? 2 : 1);
     return e;
 }
 
-struct estimate settle_residency(const struct model *model, const struct profile *profile,
-                                 struct load *load)
+/* Takes the other load if it is no slower. */
+static void prefer(const struct model *model, const struct profile *profile,
+                   const struct load *other, struct load *load, double *seconds)
 {
-    enum {
-        PATIENCE = 4
-    }; /* registers and cache come in steps */
-    load->prefetches = 0;
-    struct estimate best = estimate_launch(model, profile, load);
+    const double other_seconds = estimate_launch(model, profile, other).seconds;
+    if (other_seconds <= *seconds) {
+        *seconds = other_seconds;
+        *load = *other;
+    }
+}
+
+double settle_residency(const struct model *model, const struct profile *profile, struct load *load)
+{
+    const bool may_prefetch = profile->target == TARGET_NVPTX && load->chain_bytes == 0 &&
+                              load->data_bytes > profile->shared_cache;
+    if (load->members == 0) {
+        load->resident = fmin(load->resident, busiest_blocks(profile, load));
+    }
+    load->prefetches = may_prefetch;
+    double seconds = estimate_launch(model, profile, load).seconds;
+
+    /* Fewer blocks gain only where that steps up their registers or the unit's cache. */
     struct load fewer = *load;
-    while (--fewer.resident >= fmax(load->resident - PATIENCE, ceil(load->resident / 2))) {
-        const struct estimate estimate = estimate_launch(model, profile, &fewer);
-        if (estimate.seconds <= best.seconds) {
-            best = estimate;
-            *load = fewer;
+    for (int steps_lost = 0; fewer.resident > 1 && steps_lost < PATIENCE;) {
+        const int registers = registers_granted(profile, &fewer);
+        const int64_t reserved = local_reserved(profile, &fewer);
+        fewer.resident--;
+        if (registers_granted(profile, &fewer) > registers ||
+            local_reserved(profile, &fewer) < reserved) {
+            prefer(model, profile, &fewer, load, &seconds);
+            steps_lost = load->resident == fewer.resident ? 0 : steps_lost + 1;
         }
     }
-    if (profile->target == TARGET_NVPTX && load->data_bytes > profile->shared_cache &&
-        load->chain_bytes == 0) {
-        load->prefetches = 1;
-        const struct estimate estimate = estimate_launch(model, profile, load);
-        load->prefetches = estimate.seconds < best.seconds;
-        best = estimate.seconds < best.seconds ? estimate : best;
+    if (may_prefetch) {
+        struct load plain = *load;
+        plain.prefetches = 0;
+        prefer(model, profile, &plain, load, &seconds);
     }
-    return best;
+    return seconds;
 }

@@ -23,72 +23,76 @@ struct load {
 /* X(name, value). Times are in clock cycles. jitfft-fit gives the values, from surveys of an H100.
  */
 #define COEFFICIENTS(X)                                                                            \
-    X(launch, 2430)                                                                                \
-    X(chain_launch, 9250)                                                                          \
-    X(cluster_launch, 3370)                                                                        \
-    X(fetch, 0.258)       /* an instruction, the first time */                                     \
-    X(first_block, 0.314) /* for each instruction of a thread, before blocks overlap */            \
-    X(arithmetic, 0.174)  /* issuing, for each unit of the work's count */                         \
-    X(f64_arithmetic, 0.194)                                                                       \
-    X(access, 0.0978)                                                                              \
-    X(indexing, 0.242)                                                                             \
-    X(block, 146)                                                                                  \
-    X(fetch_miss, 4.31)  /* how much slower issuing gets where code outgrows its cache, */         \
-    X(code_reach, 4140)  /* which is at so many instructions */                                    \
-    X(local_turn, 0.759) /* the banks */                                                           \
-    X(store_turn, 1.2)                                                                             \
-    X(pull_turn, 5.33)                                                                             \
-    X(push_turn, 4.29)                                                                             \
-    X(table_turn, 0.862)                                                                           \
-    X(prefetch_turn, 2.41)                                                                         \
-    X(spill, 0.264)       /* for each access, at a crowding of 1 */                                \
-    X(port_read, 0.00279) /* a byte between a unit and the shared cache */                         \
-    X(port_miss, 0.0383)                                                                           \
-    X(port_table, 0.000942)                                                                        \
-    X(port_write, 0.0425)                                                                          \
-    X(port_tear, 0.125)                                                                            \
-    X(flight, 601) /* for which a load holds its line of the unit's cache */                       \
-    X(flight_miss, 0.591)                                                                          \
-    X(cache_read, 0.86) /* a byte of the shared cache, over one of memory */                       \
-    X(cache_write, 0.0426)                                                                         \
-    X(cache_tear, 2.35)                                                                            \
-    X(cache_table, 0.0489)                                                                         \
-    X(cache_prefetch, 0.2)                                                                         \
-    X(cache_load_turn, 5.25)                                                                       \
-    X(cache_store_turn, 34)                                                                        \
-    X(memory, 1.01) /* bytes of memory that each unit of the count costs */                        \
-    X(read_run, 17.8)                                                                              \
-    X(written_run, 10.8)                                                                           \
-    X(page, 2.24)                                                                                  \
-    X(memory_tear, 0.541)                                                                          \
-    X(chained_miss, 0.322)                                                                         \
-    X(chained_loss, 0.897)  /* the more, where a chain's data fall out of the cache */             \
-    X(chained_reach, 0.581) /* the share of the cache at which half of them do */                  \
-    X(data_reach, 0.809)    /* likewise for the arrays, from one run to the next */                \
-    X(serial, 0.625)        /* waiting */                                                          \
-    X(f64_serial, 1.35)                                                                            \
-    X(spill_serial, 3.79)                                                                          \
-    X(load_round, 28.8)                                                                            \
-    X(miss, 1390)                                                                                  \
-    X(prefetched, 0.142) /* the share of a miss that a prefetch leaves */                          \
-    X(local_round, 9.64)                                                                           \
-    X(table_round, 282)                                                                            \
-    X(barrier, 8.22)                                                                               \
-    X(crossing, 318)                                                                               \
-    X(member, 33.9)                                                                                \
-    X(block_start, 16.7)                                                                           \
-    X(link, 2200)                                                                                  \
-    X(spare_block, 543)                                                                            \
-    X(register_need, 0.924) /* over the estimate */                                                \
-    X(register_ease, 0.107) /* how gradually spills set in */                                      \
-    X(table_crowding, 4.82) /* of the unit's cache, for each byte of the tables */                 \
-    X(table_flush, 0.226)   /* and by each crossing, which empties it */                           \
-    X(stranded, 0.65)  /* the share of a unit's places that the largest cluster leaves empty */    \
-    X(awkward, 0.0277) /* and the loss where it is over half that size */                          \
-    X(tail, 0.216)     /* the share of a block's life that the end of a launch leaves idle */      \
-    X(overlap, 1.18)   /* the power of the norm of a unit's times, with one block, */              \
-    X(more_overlap, 0.302) /* and for each factor of e in their number */                          \
-    X(sharpness, 9.71)     /* the power of the norm of that and the shared resources */
+    X(launch, 2140)                                                                                \
+    X(chain_launch, 13300)                                                                         \
+    X(cluster_launch, 1020)                                                                        \
+    X(fetch, 0.115)       /* an instruction, the first time */                                     \
+    X(first_block, 0.317) /* for each instruction of a thread, before blocks overlap */            \
+    X(arithmetic, 0.102)  /* issuing, for each unit of the work's count */                         \
+    X(f64_arithmetic, 0.105)                                                                       \
+    X(access, 0.0511)                                                                              \
+    X(indexing, 0.0928)                                                                            \
+    X(block, 119)                                                                                  \
+    X(fetch_miss, 5.19)  /* how much slower issuing gets where code outgrows its cache, */         \
+    X(code_reach, 4290)  /* which is at so many instructions */                                    \
+    X(local_turn, 0.578) /* the banks */                                                           \
+    X(store_turn, 1.21)                                                                            \
+    X(pull_turn, 3.48)                                                                             \
+    X(push_turn, 2.87)                                                                             \
+    X(table_turn, 0.616)                                                                           \
+    X(prefetch_turn, 1.95)                                                                         \
+    X(spill, 0.154)       /* for each access, at a crowding of 1 */                                \
+    X(port_read, 0.00275) /* a byte between a unit and the shared cache */                         \
+    X(port_miss, 0.0213)                                                                           \
+    X(port_table, 0.000297)                                                                        \
+    X(port_write, 0.00654)                                                                         \
+    X(port_tear, 0.129)                                                                            \
+    X(flight, 380) /* for which a load holds its line of the unit's cache */                       \
+    X(flight_miss, 1.21)                                                                           \
+    X(cache_read, 0.749) /* a byte of the shared cache, over one of memory */                      \
+    X(cache_write, 0.0283)                                                                         \
+    X(cache_tear, 0.971)                                                                           \
+    X(cache_table, 0.0416)                                                                         \
+    X(cache_prefetch, 0.149)                                                                       \
+    X(cache_load_turn, 2.99)                                                                       \
+    X(cache_store_turn, 40.6)                                                                      \
+    X(memory, 0.961) /* bytes of memory that each unit of the count costs */                       \
+    X(read_run, 13.3)                                                                              \
+    X(written_run, 8.66)                                                                           \
+    X(page, 3.17)                                                                                  \
+    X(memory_tear, 0.538)                                                                          \
+    X(chained_miss, 0.295)                                                                         \
+    X(chained_loss, 0.929)  /* the more, where a chain's data fall out of the cache */             \
+    X(chained_reach, 0.568) /* the share of the cache at which half of them do */                  \
+    X(data_reach, 0.28)     /* likewise for the arrays, from one run to the next */                \
+    X(serial, 0.628)        /* waiting */                                                          \
+    X(f64_serial, 1.13)                                                                            \
+    X(spill_serial, 8.77)                                                                          \
+    X(load_round, 34.3)                                                                            \
+    X(miss, 745)                                                                                   \
+    X(prefetched, 0.124) /* the share of a miss that a prefetch leaves */                          \
+    X(local_round, 7.6)                                                                            \
+    X(table_round, 129)                                                                            \
+    X(barrier, 5.72)                                                                               \
+    X(crossing, 1000)                                                                              \
+    X(member, 131)                                                                                 \
+    X(block_start, 13.2)                                                                           \
+    X(link, 2020)                                                                                  \
+    X(spare_block, 340)                                                                            \
+    X(register_need, 0.647) /* over the estimate */                                                \
+    X(register_ease, 0.138) /* how gradually spills set in */                                      \
+    X(table_crowding, 5.51) /* of the unit's cache, for each byte of the tables */                 \
+    X(table_flush, 0.203)   /* and by each crossing, which empties it */                           \
+    X(stranded, 0.554) /* the share of a unit's places that the largest cluster leaves empty */    \
+    X(awkward, 0.0138) /* and the loss where it is over half that size */                          \
+    X(tail, 0.294)     /* the share of a block's life that the end of a launch leaves idle */      \
+    X(spill_traffic, 0.347) /* what crowding adds to the whole, even where memory binds */         \
+    X(wide_block, 0.0841)   /* and the widest block */                                             \
+    X(narrow_block, 0.0492) /* and a block of one warp */                                          \
+    X(few_warps, 0.194)     /* and a unit of one */                                                \
+    X(overlap, 0.869)       /* the power of the norm of a unit's times, with one block, */         \
+    X(more_overlap, 0.145)  /* and for each factor of e in their number */                         \
+    X(sharpness, 7.53)      /* the power of the norm of that and the shared resources */
 
 struct model {
 #define X(name, value) double name;
@@ -108,9 +112,10 @@ struct estimate {
 struct estimate estimate_launch(const struct model *model, const struct profile *profile,
                                 const struct load *load);
 
-/* Lowers the load's `resident` while that gains, and chooses whether it prefetches. */
-struct estimate settle_residency(const struct model *model, const struct profile *profile,
-                                 struct load *load);
+/* Lowers the load's `resident` while that gains, and chooses whether it prefetches. Returns
+ * the seconds. */
+double settle_residency(const struct model *model, const struct profile *profile,
+                        struct load *load);
 
 /* The local memory that a unit sets aside for the load. The rest is its cache. */
 int64_t local_reserved(const struct profile *profile, const struct load *load);

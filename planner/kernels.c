@@ -50,7 +50,7 @@ static double pad_sweeps(struct brief *brief, const struct route *route, struct 
         const struct load load = sweep_load(brief, route, tile, conflicts, threads);
         join_load(&kernel->load, &load, i == 0);
     }
-    return settle_residency(brief->model, brief->profile, &kernel->load).seconds;
+    return settle_residency(brief->model, brief->profile, &kernel->load);
 }
 
 /* Padding may be worth some of the unit's cache, or not. */

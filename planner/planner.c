@@ -89,24 +89,46 @@ static void draft_route(struct search *s, const struct route *route)
     }
 }
 
+/* Of the input and the output, as complex numbers that kernels compute with. */
+static double transform_bytes(const struct problem *problem)
+{
+    double bytes = 4.0 * problem_real_bytes(problem);
+    for (int axis = 0; axis < problem->count; axis++) {
+        bytes *= (double)problem->axes[axis].length;
+    }
+    return bytes;
+}
+
+static bool outgrows_cache(const struct brief *brief)
+{
+    return transform_bytes(brief->problem) > brief->profile->shared_cache / 2.0;
+}
+
+/* Whether its trips through memory alone take longer than the best draft. */
+static bool is_hopeless(const struct search *s, const struct route *route)
+{
+    const struct problem *problem = s->brief.problem;
+    const struct profile *profile = s->brief.profile;
+    const double bytes = transform_bytes(problem) * precision_bytes(problem->precision) /
+                         problem_real_bytes(problem) / (problem->kind == JITFFT_C2C ? 1 : 2);
+    const int launches = route->pass_count - (int)max64(route->chain.count - 1, 0);
+    return s->draft_count > 0 && profile->target != TARGET_HOST && !problem->fusion.is_used &&
+           launches > 1 && bytes > 2.0 * profile->shared_cache &&
+           launches * bytes * 1e-9 / profile->memory_gbps > s->drafts[0].seconds;
+}
+
 /* Most routes lose, and what their search took is given back at once. */
 static void try_route(struct search *s, const struct route *route)
 {
+    if (is_hopeless(s, route)) {
+        return;
+    }
     struct arena *arena = s->brief.arena;
     const int admitted = s->admitted;
     s->brief.arena = arena_branch(arena);
     draft_route(s, route);
     arena_settle(s->brief.arena, s->admitted > admitted);
     s->brief.arena = arena;
-}
-
-static bool outgrows_cache(const struct brief *brief)
-{
-    double bytes = 4.0 * problem_real_bytes(brief->problem);
-    for (int axis = 0; axis < brief->problem->count; axis++) {
-        bytes *= (double)brief->problem->axes[axis].length;
-    }
-    return bytes > brief->profile->shared_cache / 2.0;
 }
 
 static void try_clusters(struct search *s, const struct cuts *cuts, struct stretch passes)
@@ -151,9 +173,8 @@ static void try_cuts(struct search *s, const struct cuts *cuts)
     if (!plain) {
         return;
     }
-    try_route(s, plain);
-    for (int first = 0; first < plain->pass_count; first++) {
-        for (int count = 2; count <= min64(LONGEST_CHAIN, plain->pass_count - first); count++) {
+    for (int count = (int)min64(LONGEST_CHAIN, plain->pass_count); count > 1; count--) {
+        for (int first = 0; first + count <= plain->pass_count; first++) {
             const struct stretch passes = {.first = first, .count = count};
             if (brief->profile->has_counters && outgrows_cache(brief)) {
                 try_chain(s, cuts, passes);
@@ -163,6 +184,7 @@ static void try_cuts(struct search *s, const struct cuts *cuts)
             }
         }
     }
+    try_route(s, plain);
 }
 
 /* Assembles the drafts exactly, and puts them into `finalists`, in order. */

@@ -132,7 +132,7 @@ static void try_threads(struct search *s)
         }
         struct load load = tile_load(s->brief, s->route, &s->tile, &s->appraisal, threads);
         if (load.resident > 0) {
-            const double seconds = settle_residency(s->brief->model, profile, &load).seconds;
+            const double seconds = settle_residency(s->brief->model, profile, &load);
             if (load.chain_bytes > 0 || load.members > 0) {
                 rank(s, &s->found.by_threads[i], threads, seconds);
             }
