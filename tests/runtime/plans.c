@@ -427,8 +427,9 @@ static void each_context_gets_its_own_kernels_and_survives_them(void **state)
     assert_int_equal(destroy(context), 0);
 }
 
-/* The other stream's work would take seconds, and the plan should take under a millisecond. */
-static void a_cached_plan_waits_for_no_other_stream(void **state)
+/* The other stream's work takes most of a second. The device must hold the kernels already: the
+ * driver waits for every stream whenever it loads one. */
+static void a_cached_plan_in_memory_waits_for_no_other_stream(void **state)
 {
     skip_unless_cuda();
     const struct fixture *fixture = *state;
@@ -436,7 +437,7 @@ static void a_cached_plan_waits_for_no_other_stream(void **state)
     const size_t bytes = is_mocked ? 1 : (size_t)4 << 30;
     void *stream = NULL;
     void *buffer = NULL;
-    assert_ok(jitfft_warm(fixture->device, &tabled_desc));
+    assert_ok(plan_and_check(fixture->device, &tabled_desc));
     assert_ok(jitfft_stream_create(fixture->device, &stream));
     assert_ok(jitfft_buffer_create(fixture->device, 2 * bytes, &buffer));
     for (int i = 0; i < 400; i++) {
@@ -490,7 +491,7 @@ int main(int count, char **arguments)
         TEST(a_sweep_of_batches_compiles_little),
         TEST(a_tuned_choice_is_kept),
         TEST(each_context_gets_its_own_kernels_and_survives_them),
-        TEST(a_cached_plan_waits_for_no_other_stream),
+        TEST(a_cached_plan_in_memory_waits_for_no_other_stream),
         TEST(planning_recovers_from_a_full_device),
     };
     cmocka_set_test_filter(getenv("JITFFT_TEST_FILTER"));

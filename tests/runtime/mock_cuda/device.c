@@ -343,6 +343,7 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image)
         mock_cuda.refused_loads--;
         return CUDA_ERROR_INVALID_IMAGE;
     }
+    finish_all_work();
     CUfunction function = object_create(sizeof *function);
     *function = (struct CUfunc_st){.context = current_context(), .most_shared_bytes = 48 << 10};
     *module = (CUmodule)function;
