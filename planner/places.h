@@ -18,6 +18,14 @@ struct place {
     const struct map *leading_run, *within;
 };
 
+/* Sorts the pieces by their strides on that side, but for the groups. Returns how many are left. */
+int sort_pieces(const struct pass *pass, enum side side, int *order);
+
+/* Lists the loops that number the tiles, the fastest first, but for the batch. */
+int tile_loops(const struct pass *pass, int *loops);
+
+int64_t chunk_count(const struct tile *tile, int piece);
+
 struct place place_of(struct schedule *schedule, const struct kernel *kernel,
                       const struct tile *tile, int position);
 
@@ -44,6 +52,12 @@ struct access local_access(const struct place *p, bool holds_reals);
 
 /* The spot of the frequency that an unfolding stage is at. */
 struct access unfolded_access(const struct place *p);
+
+/* What takes an index to that of its mirror image: to -index, modulo the length. */
+const struct map *mirror_step(struct maps *m, const struct map *index, int64_t length);
+
+/* Turns an access's index among an array's elements into a member of the cluster and a spot. */
+void find_in_cluster(const struct place *p, const struct array *array, struct access *access);
 
 /* Entry `column` of row VARIABLE_POINT, or if the table has one row, of that. */
 struct access table_access(const struct place *p, const struct table *table,

@@ -3,6 +3,7 @@
  * Every step is its own transpose, or has a plain one. So the way back through a convolution, and a
  * whole pass that runs backwards, are the same steps in reverse. */
 #include "planner/cpu/places.h"
+#include "planner/registers.h"
 
 enum {
     MOST_POWER_COLUMNS = 1 << 14,  /* read side by side */

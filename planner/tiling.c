@@ -3,6 +3,7 @@
 
 #include "base/intern.h"
 #include "planner/fusion/appraise.h"
+#include "planner/registers.h"
 
 #include <math.h>
 #include <string.h>

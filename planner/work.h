@@ -65,12 +65,6 @@ struct appraisal {
 void appraise_tile(struct brief *brief, const struct tile *tile, const double *conflicts,
                    struct appraisal *appraisal);
 
-/* How many butterflies of a stage a thread loads before it computes any. */
-int stage_together(const struct brief *brief, const struct tile *tile, int position, int threads);
-
-/* The 32-bit registers that a thread needs. */
-int tile_registers(const struct brief *brief, const struct tile *tile, int threads);
-
 /* The instructions in its code. */
 double tile_code(const struct brief *brief, const struct tile *tile,
                  const struct appraisal *appraisal, int threads);

@@ -1,4 +1,4 @@
-/* Fits the cost model's coefficients to surveys, and prints them as planner/cost.h lists them. */
+/* Fits the cost model's coefficients to surveys, and prints them as their header lists them. */
 #include "planner/cost.h"
 
 #include <math.h>

@@ -1,0 +1,54 @@
+/* What laying a route keeps at hand. */
+#ifndef JITFFT_PLANNER_LAYER_H
+#define JITFFT_PLANNER_LAYER_H
+
+#include "planner/route.h"
+
+/* A pass in order from the time side: the cuts that it makes, or undoes. */
+struct leg {
+    int cut_pass;
+    int long_axis; /* or -1 */
+    bool goes_back, leaves_open;
+};
+
+struct layer {
+    struct arena *arena;
+    const struct problem *problem;
+    const struct cuts *cuts;
+    struct route *route;
+    struct leg legs[2 * MAX_PASSES];
+    int leg_count;
+    struct stretch chain; /* in legs */
+    bool is_group[MAX_AXES];
+    int order[MAX_AXES]; /* the axes, innermost first */
+    struct array *arrays;
+};
+
+static inline bool is_real(const struct problem *problem)
+{
+    return problem->kind != JITFFT_C2C;
+}
+
+static inline int cut_count(const struct cuts *cuts, int axis)
+{
+    int count = 0;
+    for (int i = 0; i < cuts->count; i++) {
+        count += cuts->at[i].axis == axis;
+    }
+    return count;
+}
+
+static inline bool is_split(const struct cuts *cuts, int axis)
+{
+    return cut_count(cuts, axis) > 1 && !cuts->lines[axis].is_long;
+}
+
+static inline struct pass *pass_of_leg(const struct layer *l, int leg)
+{
+    return &l->route->passes[l->problem->kind == JITFFT_C2R ? l->leg_count - 1 - leg : leg];
+}
+
+/* Gives the pass of that leg its arrays, its fold and its pieces. */
+void lay_pass(const struct layer *l, int position);
+
+#endif
