@@ -2,6 +2,7 @@
 #include "planner/places.h"
 
 #include "planner/cpu/places.h"
+#include "planner/fusion/basis.h"
 
 int sort_pieces(const struct pass *pass, enum side side, int *order)
 {
