@@ -51,6 +51,13 @@ static jitfft_status take_arrays(const jitfft_plan *plan, const jitfft_args *arg
     return JITFFT_OK;
 }
 
+static void set_factors(const jitfft_plan *plan, bool is_inverse, double scale, double *factors)
+{
+    factors[FACTOR_IN_IMAG] = plan->kind == JITFFT_C2C && is_inverse ? -1 : 1;
+    factors[FACTOR_OUT_REAL] = scale * (is_inverse ? plan->inverse_scale : plan->forward_scale);
+    factors[FACTOR_OUT_IMAG] = factors[FACTOR_OUT_REAL] * factors[FACTOR_IN_IMAG];
+}
+
 static jitfft_status take_factors(const jitfft_plan *plan, const jitfft_args *args, double *factors)
 {
     const jitfft_kind kind = plan->kind;
@@ -71,10 +78,7 @@ static jitfft_status take_factors(const jitfft_plan *plan, const jitfft_args *ar
     if (!isfinite(args->scale)) {
         return FAIL(JITFFT_ERROR_INVALID, "args.scale is %g, but must be finite", args->scale);
     }
-    const double norm = is_inverse ? plan->inverse_scale : plan->forward_scale;
-    factors[FACTOR_IN_IMAG] = is_c2c && is_inverse ? -1 : 1;
-    factors[FACTOR_OUT_REAL] = args->scale != 0 ? args->scale * norm : norm;
-    factors[FACTOR_OUT_IMAG] = factors[FACTOR_OUT_REAL] * factors[FACTOR_IN_IMAG];
+    set_factors(plan, is_inverse, args->scale != 0 ? args->scale : 1, factors);
     return JITFFT_OK;
 }
 
@@ -106,18 +110,47 @@ static jitfft_status choose_variant(const jitfft_plan *plan, void *const *buffer
     return JITFFT_OK;
 }
 
-/* Sets every field of `run`, one by one: zeroing it first would show in a short transform. */
-jitfft_status run_prepare(const jitfft_plan *plan, const jitfft_args *args, struct run *run)
+/* Apart from run_prepare(), which stays short for the usual call. */
+__attribute__((noinline)) static jitfft_status take_arguments(const jitfft_plan *plan,
+                                                              const jitfft_args *args,
+                                                              struct run *run,
+                                                              const struct variant **variant)
 {
-    const struct variant *variant = NULL;
     TRY(take_arrays(plan, args, run));
     TRY(take_factors(plan, args, run->arguments.factors));
     if ((uintptr_t)args->scratch % DEVICE_ALIGNMENT) {
         return FAIL(JITFFT_ERROR_INVALID, "args.scratch is %p, which is not aligned to %d bytes",
                     args->scratch, DEVICE_ALIGNMENT);
     }
-    TRY(choose_variant(plan, run->arguments.buffers, &variant));
+    return choose_variant(plan, run->arguments.buffers, variant);
+}
 
+/* Two aligned arrays of a plain plan, and nothing else: no check can fail. */
+static bool is_usual(const jitfft_plan *plan, const jitfft_args *args)
+{
+    const uintptr_t addresses = (uintptr_t)args->in | (uintptr_t)args->out;
+    const uintptr_t extras = (uintptr_t)args->in_imag | (uintptr_t)args->out_imag |
+                             (uintptr_t)args->scratch | (uintptr_t)args->direction |
+                             plan->needs[BUFFER_IN_IMAG].bytes |
+                             plan->needs[BUFFER_OUT_IMAG].bytes |
+                             (addresses & (2 * plan->real_bytes - 1)) | plan->is_fused;
+    return !extras && args->scale == 0 && args->in && args->out && args->in != args->out;
+}
+
+/* Sets every field of `run`, one by one: zeroing it first would show in a short transform. */
+__attribute__((always_inline)) inline jitfft_status
+run_prepare(const jitfft_plan *plan, const jitfft_args *args, struct run *run)
+{
+    const struct variant *variant = atomic_load_explicit(&plan->variants[0], memory_order_acquire);
+    if (is_usual(plan, args)) {
+        run->arguments.buffers[BUFFER_IN] = (void *)args->in;
+        run->arguments.buffers[BUFFER_OUT] = args->out;
+        run->arguments.buffers[BUFFER_IN_IMAG] = run->arguments.buffers[BUFFER_OUT_IMAG] = NULL;
+        set_factors(plan, plan->kind == JITFFT_C2C ? plan->is_inverse : plan->kind == JITFFT_C2R, 1,
+                    run->arguments.factors);
+    } else {
+        TRY(take_arguments(plan, args, run, &variant));
+    }
     const struct executable *executable = variant->executable;
     run->arguments.buffers[BUFFER_SCRATCH] = NULL;
     run->arguments.buffers[BUFFER_COUNTERS] = NULL;
