@@ -125,8 +125,10 @@ static jitfft_status check_group(struct arena *arena, void *context)
 
 static void for_each_group(struct venue venue, jitfft_status (*check)(struct arena *, void *))
 {
+    const bool compiles_slowly = venue.profile.target == TARGET_OPENCL_C;
+    const bool tries_f64 = venue.profile.has_f64 && (!compiles_slowly || effort() > 1);
     for (int first = 0; first < COUNT_OF(expressions); first += GROUP) {
-        for (int precision = JITFFT_F32; precision <= venue.profile.has_f64; precision++) {
+        for (int precision = JITFFT_F32; precision <= tries_f64; precision++) {
             assert_ok(arena_run(check, &(struct group){first, precision, venue}));
         }
     }
