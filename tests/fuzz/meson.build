@@ -1,4 +1,5 @@
-# The parsers under libFuzzer and sanitizers, from a fixed seed. For a longer run, give a fuzzer
+# The parsers under libFuzzer and sanitizers, from a fixed seed, and without the values of
+# comparisons, among which are addresses that change from run to run. For a longer run, give a fuzzer
 # an empty folder and then its seeds: build/tests/fuzz/fuzz-files /tmp/corpus tests/fuzz/files
 description_sources = files(
   '../../planner/description.c',
@@ -54,7 +55,7 @@ foreach name, sources : fuzzed
     find_program('sh'),
     args: [
       '-c',
-      'corpus=$(mktemp -d); trap "rm -rf $corpus" EXIT; "$0" -seed=1 -runs=200000 -max_len=400 "$corpus" "$1"',
+      'corpus=$(mktemp -d); trap "rm -rf $corpus" EXIT; "$0" -seed=1 -reload=0 -use_cmp=0 -runs=200000 -max_len=400 "$corpus" "$1"',
       fuzzer,
       meson.current_source_dir() / name,
     ],

@@ -17,7 +17,8 @@ struct array {
     int64_t elements;
     bool is_complex;
     jitfft_precision precision; /* f32 or f64 */
-    int integer_bytes;          /* of each number in the file, if they are integers; else 0 */
+    bool was_integer;           /* the file that it was read from holds integers, of any width */
+    int integer_bytes;          /* 2 or 4 to write it as integers, which it must fit; else 0 */
     void *reals;                /* row-major and interleaved; the caller frees them */
 };
 

@@ -108,7 +108,7 @@ static bool add_array(struct fused *fused, struct binding binding, jitfft_desc *
     REQUIRE(array_load(binding.value, &(struct csv_options){0}, array));
     jitfft_named_array *named = &desc->arrays[which];
     if (named->length == 0) {
-        const jitfft_type real = array->integer_bytes ? JITFFT_I32 : JITFFT_REAL;
+        const jitfft_type real = array->was_integer ? JITFFT_I32 : JITFFT_REAL;
         named->type = array->is_complex ? JITFFT_COMPLEX : real;
         named->length = array->elements;
     }

@@ -174,7 +174,7 @@ static bool read_numbers(const struct stored *stored, struct array *array)
 {
     array->is_complex = stored->kind == 'c';
     const bool floating = array->is_complex || stored->kind == 'f';
-    array->integer_bytes = floating ? 0 : stored->size;
+    array->was_integer = !floating;
     array->precision = floating && stored->size <= 4 ? JITFFT_F32 : JITFFT_F64;
     const int parts = array->is_complex ? 2 : 1;
     size_t needed = 0;
