@@ -64,7 +64,7 @@ static void keep(struct beam *beam, const struct partial *partial)
 
 static double tile_cost(const struct search *s, double points, bool is_strided)
 {
-    const double bytes = points * (is_strided ? RUN_BYTES : 2 * problem_real_bytes(s->problem));
+    const double bytes = points * (is_strided ? RUN_BYTES : problem_point_bytes(s->problem));
     const double load = bytes / s->easy_bytes;
     return 1 + 0.1 * load * sqrt(load) + (points < 8 ? 0.1 : 0);
 }
@@ -199,7 +199,7 @@ const struct cuts *find_cuts(struct arena *arena, const struct problem *problem,
         copy->pass_count = *count = 1;
         return copy;
     }
-    const int point_bytes = 2 * problem_real_bytes(problem);
+    const int point_bytes = problem_point_bytes(problem);
     double bytes = point_bytes;
     for (int axis = 0; axis < problem->count; axis++) {
         bytes *= (double)problem->axes[axis].length;

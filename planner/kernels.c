@@ -7,10 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-static int point_bytes(const struct problem *problem)
-{
-    return 2 * problem_real_bytes(problem);
-}
+/* The shared cache over what is read between a prefetch and its use. */
+static const double PREFETCHES_IN_CACHE = 5.5;
 
 static struct load sweep_load(struct brief *brief, const struct route *route,
                               const struct tile *tile, const double *conflicts, int threads)
@@ -39,7 +37,7 @@ static void join_load(struct load *sum, const struct load *load, bool is_first)
 static double pad_sweeps(struct brief *brief, const struct route *route, struct kernel *kernel,
                          int64_t share)
 {
-    const int bytes = point_bytes(brief->problem);
+    const int bytes = problem_point_bytes(brief->problem);
     const int threads = (int)kernel->load.threads;
     share -= kernel->sweep_count > 1 ? LINK_BYTES : 0;
     share -= accumulator_bytes(brief, &kernel->sweeps[kernel->sweep_count - 1].tile);
@@ -158,7 +156,8 @@ static void assemble_kernel(struct brief *brief, const struct draft *draft, stru
     kernel->members = passes.members;
     if (kernel->load.prefetches > 0) {
         const double tile_bytes = kernel->load.fetched_bytes / kernel->load.work.blocks;
-        kernel->lookahead = (int64_t)ceil(brief->profile->shared_cache / 5.5 / tile_bytes);
+        kernel->lookahead =
+            (int64_t)ceil(brief->profile->shared_cache / PREFETCHES_IN_CACHE / tile_bytes);
     }
     if (passes.count > 1 && !passes.members) {
         space_chain(brief->profile, route, kernel);
@@ -197,7 +196,7 @@ static void lay_out_scratch(struct schedule *schedule, int64_t ring)
     }
     int64_t offset = 0;
     for (int rings = 1; rings >= 0; rings--) {
-        schedule->program.scratch_bytes.fixed = offset * point_bytes(schedule->problem);
+        schedule->program.scratch_bytes.fixed = offset * problem_point_bytes(schedule->problem);
         for (int region = 0; region < route->region_count; region++) {
             if (is_ring[region] == rings) {
                 schedule->region_offsets[region] = offset;
@@ -205,7 +204,8 @@ static void lay_out_scratch(struct schedule *schedule, int64_t ring)
             }
         }
     }
-    schedule->program.scratch_bytes.each = route->member_scratch * point_bytes(schedule->problem);
+    schedule->program.scratch_bytes.each =
+        route->member_scratch * problem_point_bytes(schedule->problem);
     schedule->program.scratch_bytes.step = 1;
 }
 
@@ -259,7 +259,7 @@ static void read_tables_early(const struct brief *brief, const struct kernel *ke
         const struct sweep *sweep = &kernel->sweeps[i];
         for (struct stage *stage = sweep->stages; stage < sweep->stages + sweep->stage_count;
              stage++) {
-            const int registers = table_points(stage) * point_bytes(brief->problem) / 4;
+            const int registers = table_points(stage) * problem_point_bytes(brief->problem) / 4;
             stage->reads_early =
                 registers <= spare && stage->items <= stage->together * load->threads;
             spare -= stage->reads_early ? registers : 0;

@@ -154,7 +154,7 @@ static void try_chain(struct search *s, const struct cuts *cuts, struct stretch 
     const struct brief *brief = &s->brief;
     static const int slice_bytes[] = {0, 128, 256, 512};
     for (int i = 0; i < COUNT_OF(slice_bytes); i++) {
-        passes.slice = slice_bytes[i] / (2 * problem_real_bytes(brief->problem));
+        passes.slice = slice_bytes[i] / problem_point_bytes(brief->problem);
         const struct route *route = lay_route(brief->arena, brief->problem, cuts, passes);
         if (route && route->group_bytes <= brief->profile->shared_cache / 3 * 2) {
             try_route(s, route);

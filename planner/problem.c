@@ -109,7 +109,7 @@ int64_t problem_batch_limit(const struct problem *problem)
 
 static int64_t typical_batch(const struct problem *problem, int64_t batch)
 {
-    const int64_t member_bytes = member_points(problem) * 2 * problem_real_bytes(problem);
+    const int64_t member_bytes = member_points(problem) * problem_point_bytes(problem);
     if (batch > narrow_limit(problem)) {
         return max64(narrow_limit(problem) + 1, 2);
     }
@@ -167,7 +167,7 @@ void problem_class_for_cpu(struct problem *problem, int64_t batch)
     if (!problem->has_batch || batch > narrow_limit(problem)) {
         return;
     }
-    const int64_t member_bytes = member_points(problem) * 2 * problem_real_bytes(problem);
+    const int64_t member_bytes = member_points(problem) * problem_point_bytes(problem);
     int64_t typical =
         batch <= FEW ? FEW / 2 : max64(batch_classes[0].typical / member_bytes, 2 * FEW);
     if (batch * member_bytes > CACHED) {

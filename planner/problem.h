@@ -49,4 +49,10 @@ static inline int problem_real_bytes(const struct problem *problem)
     return problem->precision == JITFFT_F64 ? 8 : 4;
 }
 
+/* And of one complex number. */
+static inline int problem_point_bytes(const struct problem *problem)
+{
+    return 2 * problem_real_bytes(problem);
+}
+
 #endif

@@ -52,7 +52,7 @@ double route_data_bytes(const struct route *route)
     }
     const int reals = (problem->kind == JITFFT_C2C ? 2 : 1) * (problem->inplace ? 1 : 2);
     return points * reals * precision_bytes(problem->precision) +
-           members * (double)route->member_scratch * 2 * problem_real_bytes(problem);
+           members * (double)route->member_scratch * problem_point_bytes(problem);
 }
 
 struct load tile_load(const struct brief *brief, const struct route *route, const struct tile *tile,
@@ -65,12 +65,14 @@ struct load tile_load(const struct brief *brief, const struct route *route, cons
         INT64_C(2) * tile->local_points * problem_real_bytes(brief->problem) +
         (is_linked || pass->members ? LINK_BYTES : accumulator_bytes(brief, tile));
     const int registers = tile_registers(brief, tile, threads);
+    /* The estimate is generous, so the cost model is left to judge a small shortage. */
+    const int least_registers = registers * 13 / 16;
     struct load load = {
         .work = pass_work(brief, tile, appraisal, threads),
         .threads = threads,
         .registers = registers,
         .local_bytes = (double)local_bytes,
-        .resident = resident_blocks(brief->profile, threads, registers * 13 / 16, local_bytes),
+        .resident = resident_blocks(brief->profile, threads, least_registers, local_bytes),
         .members = pass->members,
         .code = tile_code(brief, tile, appraisal, threads),
         .is_f64 = brief->problem->precision == JITFFT_F64,
@@ -81,7 +83,7 @@ struct load tile_load(const struct brief *brief, const struct route *route, cons
     load.fetched_bytes = load.work.read_bytes;
     load.fetch_turns = load.work.load_turns;
     load.fetch_rounds = load.work.load_rounds;
-    if (pass->members && registers * 13 / 16 > brief->profile->thread_registers) {
+    if (pass->members && least_registers > brief->profile->thread_registers) {
         load.resident = 0;
     }
     return load;
@@ -373,7 +375,7 @@ struct tilings find_tilings(struct brief *brief, const struct route *route, cons
     s->pass = pass;
     s->wanted = wanted;
     s->tried.arena = brief->arena;
-    s->point_bytes = 2 * problem_real_bytes(brief->problem);
+    s->point_bytes = problem_point_bytes(brief->problem);
     s->capacity = (brief->profile->block_local - LINK_BYTES) / s->point_bytes;
     sort_loops(s, SIDE_TIME);
     sort_loops(s, SIDE_FREQUENCY);

@@ -18,7 +18,7 @@ struct footprint {
 static int element_bytes(const struct problem *problem, const struct array *array)
 {
     if (array->buffer == BUFFER_SCRATCH || array->host) {
-        return 2 * problem_real_bytes(problem);
+        return problem_point_bytes(problem);
     }
     if (problem->fusion.is_used && (array->is_input || array->is_output)) {
         return end_element_bytes(array->is_input ? &problem->fusion.in : &problem->fusion.out);

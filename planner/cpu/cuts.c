@@ -187,7 +187,7 @@ const struct cuts *find_cpu_cuts(struct arena *arena, const struct problem *prob
     s->problem = problem;
     s->lanes = profile->lanes * 4 / problem_real_bytes(problem);
     s->kept = 4 + effort;
-    s->capacity = profile->block_local / (2 * problem_real_bytes(problem)) * 7 / 8;
+    s->capacity = profile->block_local / problem_point_bytes(problem) * 7 / 8;
     for (int axis = 0; axis < problem->rank; axis++) {
         list_ways(s, axis);
     }

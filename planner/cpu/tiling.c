@@ -98,7 +98,7 @@ static void try_tile(struct search *s)
     /* A tile that crowds the cache may do better without prefetches. */
     bool *prefetches = s->tile.lanes.prefetches;
     const int all = prefetches[0] | prefetches[1] << 1;
-    const int64_t bytes = lane_local_points(&s->tile) * 2 * problem_real_bytes(s->brief->problem);
+    const int64_t bytes = lane_local_points(&s->tile) * problem_point_bytes(s->brief->problem);
     for (int sides = 0; bytes > CROWDING_TILE && sides < all; sides++) {
         if ((sides & all) == sides) {
             prefetches[0] = sides & 1;
